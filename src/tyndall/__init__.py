@@ -1,0 +1,1 @@
+"""Tyndall renders light in fog."""

@@ -1,0 +1,71 @@
+"""A scene with its files read and its names resolved: what the renderer builds its arrays from."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tyndall.formats.grid import SparseGrid
+from tyndall.formats.model import Material, Part
+from tyndall.scene import Fog, Light
+
+
+@dataclass(frozen=True, eq=False)
+class Ball:
+    """An exact sphere, or an ellipsoid."""
+
+    material: Material
+    world_from_unit: NDArray[np.float64]
+    """Takes the sphere of radius 1 at the origin to its place."""
+
+
+@dataclass(frozen=True, eq=False)
+class Shapes:
+    """Every surface of a scene but its rect lights.
+
+    Scenes with the same objects, materials and files share one `Shapes`, so what is built from it can be kept.
+    The parts whose material is a solid (`thin` is false) and which share a `body` make a closed surface.
+    """
+
+    parts: tuple[Part, ...]
+    balls: tuple[Ball, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Volume:
+    """One fog of a scene."""
+
+    fog: Fog
+    """As the scene states it, for its type, albedo, anisotropy, emission, softness and height profile."""
+    density: tuple[float, float, float]
+    """Extinction per metre, whether the scene gave a density or a visibility."""
+    world_from_local: NDArray[np.float64]
+    """Places a solid that fills [-1, 1] on each axis, or a grid's own world space."""
+    grid: SparseGrid | None = None
+    heat: SparseGrid | None = None
+    """A fire's temperatures, scaled to run from 0 to 1, in the same space as `grid`."""
+    glow: NDArray[np.float32] | None = None
+    """N x 3: the emission in nits at even steps of `heat`, which then takes the place of the fog's `emission`."""
+
+
+@dataclass(frozen=True, eq=False)
+class Backdrop:
+    """The sky."""
+
+    image: NDArray[np.float32]
+    """An equirectangular picture, top row first, finite and not negative; 1 x 1 for one colour."""
+    intensity: float
+    world_from_sky: NDArray[np.float64]
+    """A 3 x 3 rotation."""
+
+
+@dataclass(frozen=True, eq=False)
+class Contents:
+    """Everything in a scene but its cameras and render settings."""
+
+    shapes: Shapes
+    lights: tuple[Light, ...]
+    """The scene's own, and those that its meshes bring, in world space."""
+    volumes: tuple[Volume, ...]
+    sky: Backdrop | None
+    ignored: tuple[str, ...] = ()

@@ -1,0 +1,1 @@
+"""Files to scenes and arrays: one format a module."""
