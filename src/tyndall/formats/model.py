@@ -1,6 +1,7 @@
 """What every model reader returns: placed meshes with their materials, in glTF's terms."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal
 
 import numpy as np
@@ -103,3 +104,7 @@ class Model:
     cameras: tuple[Camera, ...] = ()
     ignored: tuple[str, ...] = ()
     """One sentence for each kind of thing that was left out."""
+    side_files: tuple[Path, ...] = ()
+    """The other files that were read or looked for: buffers, material libraries and textures."""
+    up: Literal["y", "z"] = "y"
+    """The axis that points up by the custom of the format or of the program that wrote it. Readers turn nothing."""
