@@ -1,0 +1,140 @@
+"""Fog: fields in world space that add up where they overlap."""
+
+from typing import Annotated, ClassVar, Literal, Self
+
+from pydantic import model_validator
+
+from tyndall.scene.placement import Imported, Placed
+from tyndall.scene.problems import KeyProblem
+from tyndall.scene.sources import File, Voxels
+from tyndall.scene.table import Table
+from tyndall.scene.values import (
+    BLACK,
+    Brightness,
+    Coordinate,
+    Density,
+    Fraction,
+    Kelvin,
+    Length,
+    NoSwitch,
+    NotNegative,
+    Radiance,
+    Reflectance,
+    Size3,
+    Triple,
+    number,
+)
+
+KOSCHMIEDER = 3.912
+"""The optical depth at which contrast has fallen to 2%: visibility times density."""
+
+
+class _Fog(Table):
+    alternatives = (("density", "visibility"),)
+    usual_density: ClassVar[float] = 0.05
+
+    density: Density | None = None
+    """Extinction per metre, one number or RGB. By default 0.05, or 1 for a grid."""
+    visibility: Length | None = None
+    """Instead of a density: how many metres one can see, 3.912 / density."""
+    albedo: Reflectance = (0.9, 0.9, 0.9)
+    """The share of stopped light that is scattered rather than absorbed."""
+    anisotropy: Annotated[float, number(gt=-1, lt=1), NoSwitch] = 0.6
+    """Henyey-Greenstein's g: 0 scatters evenly, and toward 1 ever more forward."""
+    emission: Radiance = BLACK
+    """In nits; each metre gives off density x emission."""
+
+    @property
+    def extinction(self) -> Triple:
+        """Per metre, whether a density or a visibility was given."""
+        grey = self.usual_density if self.visibility is None else KOSCHMIEDER / self.visibility
+        return self.density or (grey, grey, grey)
+
+
+class _Solid(_Fog, Placed):
+    softness: Fraction = 0.0
+    """From 0, even throughout, to 1, fading to nothing at its sides."""
+
+
+class UniformFog(_Fog):
+    """Fog everywhere, without end, which hides the sun and the sky."""
+
+    type: Literal["uniform"] = "uniform"
+
+
+class HeightFog(_Fog):
+    """Fog that lies low and thins out upward."""
+
+    type: Literal["height"] = "height"
+    base_height: Coordinate = 0.0
+    """The height up to which it has its full density."""
+    falloff: NotNegative = 0.2
+    """Per metre: above its base the density is times exp(-falloff x height)."""
+
+
+class SphereFog(_Solid):
+    """A ball of fog; `scale` makes an ellipsoid."""
+
+    type: Literal["sphere"] = "sphere"
+    radius: Length = 1.0
+    """In metres."""
+
+
+class BoxFog(_Solid):
+    """A box of fog."""
+
+    type: Literal["box"] = "box"
+    size: Size3 = (1.0, 1.0, 1.0)
+    """Its sides along X, Y and Z, in metres."""
+
+
+class CylinderFog(_Solid):
+    """A column of fog along Y, centred at half its height."""
+
+    type: Literal["cylinder"] = "cylinder"
+    radius: Length = 1.0
+    """In metres."""
+    height: Length = 1.0
+    """In metres."""
+
+
+class ConeFog(_Solid):
+    """A cone of fog along Y with its tip up, centred at half its height."""
+
+    type: Literal["cone"] = "cone"
+    radius: Length = 1.0
+    """Of its base, in metres."""
+    height: Length = 1.0
+    """In metres."""
+
+
+class GridFog(_Fog, Imported):
+    """Smoke, cloud or fire from voxels, whose values multiply the density and are interpolated trilinearly."""
+
+    alternatives = (*_Fog.alternatives, ("file", "values"))
+    usual_density = 1.0
+
+    type: Literal["grid"] = "grid"
+    file: File | None = None
+    """A `.vdb`, `.vol` or `.npy` file."""
+    values: Voxels = None
+    """From Python: an array indexed [x, y, z]."""
+    size: Size3 | None = None
+    """The box, in metres along the data's own axes, that an array's cells fill."""
+    grid: str | None = None
+    """Which of a `.vdb`'s grids is the density."""
+    temperature: str | None = None
+    """Which of a `.vdb`'s grids makes it glow as fire."""
+    kelvin: Kelvin | None = None
+    """The temperature of a fire's hottest voxel, which sets its colours."""
+    glow: Brightness | None = None
+    """The emission of a fire's hottest voxel, in nits."""
+
+    @model_validator(mode="after")
+    def _check_data(self) -> Self:
+        if self.file is None and self.values is None:
+            raise KeyProblem("file", "is missing. Name a volume, or from Python give `values`.")
+        return self
+
+
+Fog = UniformFog | HeightFog | SphereFog | BoxFog | CylinderFog | ConeFog | GridFog
