@@ -1,0 +1,57 @@
+"""Intel Open Image Denoise."""
+
+import warnings
+from importlib.util import find_spec
+
+import numpy as np
+from numpy.typing import NDArray
+
+_MEMORY_MB = 600
+"""The denoiser works in overlapping tiles to stay near this."""
+
+
+def denoise(
+    pixels: NDArray[np.float32],
+    albedo: NDArray[np.floating] | None,
+    normal: NDArray[np.floating] | None,
+    gain: float,
+    threads: int | None = None,
+) -> NDArray[np.float32]:
+    """`pixels` without their noise. `gain` brings them to the levels at which they will be seen."""
+    if find_spec("pyoidn") is None:
+        warnings.warn(
+            "Open Image Denoise (pyoidn) is not installed here, so the picture keeps its noise.", stacklevel=2
+        )
+        return pixels
+    import pyoidn
+
+    clean = np.array(pixels, np.float32, order="C")
+    images = {"color": clean, "output": clean}
+    if albedo is not None:
+        images["albedo"] = _packed(albedo)
+        if normal is not None:
+            images["normal"] = _packed(normal)
+    with pyoidn.Device() as device:
+        device.set_int("numThreads", threads or 0)
+        device.set_bool("setAffinity", False)
+        device.commit()
+        network = pyoidn.Filter(device)  # Not in a `with`: its __exit__ swallows exceptions, Ctrl-C among them.
+        try:
+            for name, image in images.items():
+                half = image.dtype == np.float16
+                network.set_image(name, image, pyoidn.OIDN_FORMAT_HALF3 if half else pyoidn.OIDN_FORMAT_FLOAT3)
+            network.set_bool("hdr", True)
+            network.set_float("inputScale", gain)
+            network.set_int("maxMemoryMB", _MEMORY_MB)
+            network.commit()
+            network.execute()
+        finally:
+            network.release()
+        if error := device.get_error():
+            warnings.warn(f"Open Image Denoise failed ({error}), so the picture keeps its noise.", stacklevel=2)
+            return pixels
+    return clean
+
+
+def _packed(guide: NDArray[np.floating]) -> NDArray[np.floating]:
+    return np.ascontiguousarray(guide, np.float16 if guide.dtype == np.float16 else np.float32)

@@ -1,0 +1,63 @@
+"""How bright a picture is shown: EV100, and the light meter that chooses it."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tyndall.colorimetry import LUMINANCE
+
+Values = NDArray[np.float64]
+
+_ZONES_ACROSS = 64
+_MIDDLE_GREY = 0.18
+_HIGHLIGHT = 1.8
+"""The exposed value that the tone curve shows as a white that still has detail."""
+_HIGHLIGHT_SAY = 0.6
+_WIDEST_RANGE = 200.0
+"""Highlights further above the middle tones than this are left to burn out."""
+
+
+def gain_from_ev100(ev100: float) -> float:
+    """What nits are multiplied by. By ISO 12232 a sensor saturates at 1.2 x 2^EV100 nits."""
+    return 1 / (1.2 * math.pow(2, ev100))
+
+
+def meter(pixels: NDArray[np.float32], distance: NDArray[np.float32] | None = None) -> float:
+    """The EV100 that shows a picture well, whatever its units.
+
+    The middle tones ask to be middle grey, the highlights to be white, and the meter settles between the two. So a
+    picture of little contrast (a cloud, dense fog) comes out bright, and a few beams in the dark keep their dark.
+    """
+    luminance = _zones(pixels @ LUMINANCE.astype(np.float32))
+    lit = luminance > 1e-5 * np.quantile(luminance, 0.999)
+    if not lit.any():
+        return 0.0
+    stops = np.log2(luminance[lit])
+    weight = np.ones_like(stops) if distance is None else _weights(stops, _zones(1 / np.maximum(distance, 1e-9))[lit])
+    middle = _quantiles(stops, weight, np.linspace(0.25, 0.85, 13)).mean()
+    highlight = min(_quantiles(stops, weight, np.linspace(0.96, 0.995, 8)).mean(), middle + math.log2(_WIDEST_RANGE))
+    for_middle, for_highlight = middle - math.log2(_MIDDLE_GREY), highlight - math.log2(_HIGHLIGHT)
+    return float(for_middle + _HIGHLIGHT_SAY * (for_highlight - for_middle) + math.log2(gain_from_ev100(0)))
+
+
+def _weights(stops: Values, nearness: Values) -> Values:
+    """Next to nothing for windows: a lesser part of the picture that is far beyond the rest, and far brighter."""
+    beyond = nearness < 0.4 * np.median(nearness)
+    above = stops - np.median(stops)
+    return np.where(beyond, np.interp(above, (1.5, 3.5), (1, 0.002)), 1.0)
+
+
+def _quantiles(values: Values, weight: Values, shares: Values) -> Values:
+    order = np.argsort(values)
+    below = np.cumsum(weight[order]) - weight[order] / 2
+    return np.interp(shares * weight.sum(), below, values[order])
+
+
+def _zones(plane: NDArray[np.floating]) -> Values:
+    """The means of small squares, so that neither noise nor the picture's size sways the meter."""
+    side = max(1, round(math.sqrt(plane.size) / _ZONES_ACROSS))
+    rows, columns = (np.arange(0, length, side) for length in plane.shape)
+    sums = np.add.reduceat(np.add.reduceat(plane, rows, 0, np.float64), columns, 1)
+    areas = np.outer(np.diff(rows, append=plane.shape[0]), np.diff(columns, append=plane.shape[1]))
+    return np.nan_to_num(sums / areas, posinf=0).ravel()
