@@ -1,4 +1,4 @@
-"""A scene with its files read and its names resolved: what the renderer builds its arrays from."""
+"""What `gather` returns."""
 
 from dataclasses import dataclass
 
@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from tyndall.formats.grid import SparseGrid
 from tyndall.formats.model import Material, Part
-from tyndall.scene import Fog, Light
+from tyndall.scene import Camera, Fog, Light
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +61,7 @@ class Backdrop:
 
 @dataclass(frozen=True, eq=False)
 class Contents:
-    """Everything in a scene but its cameras and render settings."""
+    """Everything in a scene but its own cameras and render settings."""
 
     shapes: Shapes
     lights: tuple[Light, ...]
@@ -69,3 +69,6 @@ class Contents:
     volumes: tuple[Volume, ...]
     sky: Backdrop | None
     ignored: tuple[str, ...] = ()
+    """One sentence for each kind of thing that was left out."""
+    cameras: tuple[Camera, ...] = ()
+    """Those that its meshes bring, in world space."""
