@@ -8,8 +8,10 @@ VERTICES = 300_000_000
 PARTS = 1_000_000
 """Meshes placed in a model, counting each instance."""
 POLYGON_CORNERS = 100_000
-IMAGE_PIXELS = 16_384 * 16_384
+IMAGE_PIXELS = 16_384 * 8_192
 """In one texture or sky."""
+TEXTURE_PIXELS = 2**31
+"""In all of a model's textures together."""
 GRID_BLOCKS = 16_000_000
 """Blocks of 8 x 8 x 8 voxels in one grid, counting those of constant tiles."""
 COORDINATE = 1e15

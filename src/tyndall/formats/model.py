@@ -67,10 +67,14 @@ class Material:
     clearcoat_texture: Texture | None = None
     clearcoat_roughness_texture: Texture | None = None
 
+    def textures(self) -> list[Texture]:
+        """Those that it has."""
+        return [value for value in vars(self).values() if isinstance(value, Texture)]
+
 
 @dataclass(frozen=True, eq=False)
 class Mesh:
-    """Indexed triangles. Every index is in range and every value finite."""
+    """Indexed triangles. Every index is in range, every vertex used, every value finite and every normal a unit."""
 
     positions: NDArray[np.float32]
     triangles: NDArray[np.int32]
@@ -108,3 +112,5 @@ class Model:
     """The other files that were read or looked for: buffers, material libraries and textures."""
     up: Literal["y", "z"] = "y"
     """The axis that points up by the custom of the format or of the program that wrote it. Readers turn nothing."""
+    aspect_ratios: tuple[float | None, ...] = ()
+    """Width over height of the picture that each of `cameras` was set up for, where the file says."""
