@@ -33,7 +33,7 @@ def blackbody_xyz(kelvin: float) -> NDArray[np.float64]:
 def blackbody_color(kelvin: float) -> NDArray[np.float64]:
     """A black body's colour, of luminance 1."""
     rgb = np.maximum(RGB_FROM_XYZ @ blackbody_xyz(kelvin), 0.0)
-    return rgb / float(LUMINANCE @ rgb)
+    return np.asarray(rgb / (LUMINANCE @ rgb), np.float64)
 
 
 def _observer() -> NDArray[np.float64]:

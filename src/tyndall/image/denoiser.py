@@ -18,6 +18,8 @@ def denoise(
     threads: int | None = None,
 ) -> NDArray[np.float32]:
     """`pixels` without their noise. `gain` brings them to the levels at which they will be seen."""
+    if not pixels.any():
+        return pixels
     if find_spec("pyoidn") is None:
         warnings.warn(
             "Open Image Denoise (pyoidn) is not installed here, so the picture keeps its noise.", stacklevel=2

@@ -33,9 +33,9 @@ def tone_curve(exposed: Picture) -> Picture:
     """
     mixed = exposed + _CROSSTALK * (_mean(exposed) - exposed)
     raised = (mixed / _GREY_IN) ** _CONTRAST
-    toned = raised / (raised + (1 / _GREY_OUT - 1))
+    toned: Picture = raised / (raised + (1 / _GREY_OUT - 1))
     leak = _CROSSTALK**_CONTRAST
-    return np.clip((toned - leak * _mean(toned)) / (1 - leak), 0, 1).astype(np.float32)
+    return np.asarray(np.clip((toned - leak * _mean(toned)) / (1 - leak), 0, 1), np.float32)
 
 
 def developed(pixels: Picture, gain: float, white_balance: float | None, unlit: Picture | None) -> NDArray[np.uint8]:
@@ -46,8 +46,8 @@ def developed(pixels: Picture, gain: float, white_balance: float | None, unlit: 
     for top in range(0, len(pixels), _ROWS_AT_ONCE):
         rows = slice(top, top + _ROWS_AT_ONCE)
         with np.errstate(over="ignore", invalid="ignore"):
-            exposed = np.nan_to_num(pixels[rows] @ exposed_from_nits.T)
-        toned = tone_curve(np.clip(exposed, 0, 1e6))
+            exposed = np.nan_to_num(np.minimum(pixels[rows], 1e6 / gain) @ exposed_from_nits.T)
+        toned = tone_curve(np.maximum(exposed, 0))
         if unlit is not None:
             toned += np.clip(unlit[rows], 0, 1) * (1 - toned)
         shown[rows] = _dithered(255 * srgb_from_linear(toned), noise)
@@ -61,4 +61,4 @@ def _mean(rgb: Picture) -> Picture:
 def _dithered(levels: Picture, noise: np.random.Generator) -> NDArray[np.uint8]:
     """Rounds up or down by chance, which keeps the mean, so that smooth fog shows no bands."""
     chance = noise.random((*levels.shape[:2], 1), np.float32)
-    return np.clip(levels + chance, 0, 255).astype(np.uint8)
+    return np.asarray(np.clip(levels + chance, 0, 255), np.uint8)

@@ -22,7 +22,7 @@ def changed(table: Table, changes: Mapping[str, Any]) -> dict[str, Any]:
         try:
             keys = _with(keys, path.split("."), value)
         except LookupError as error:
-            raise InputError(f"changing the scene: `{path}`: {error.args[0]}") from None
+            raise InputError(f"`{path}`: {error.args[0]}") from None
     return keys
 
 
@@ -35,6 +35,8 @@ def _with(holder: Any, steps: list[str], value: Any) -> Any:
     if isinstance(holder, Table):
         holder = _Opened(holder)
     elif not isinstance(holder, _Opened):
+        if holder is None and steps[0].isdecimal():
+            return _list_with([], steps, value)
         if not isinstance(holder, Mapping | None):
             raise LookupError(f"`{steps[0]}` is looked for in a plain value, which has no parts. Set it whole.")
         holder = dict(holder or {})
@@ -44,7 +46,7 @@ def _with(holder: Any, steps: list[str], value: Any) -> Any:
         inner = holder.table.__dict__.get(key) if inner is None else inner
         _drop_alternatives(holder, key, value)
     holder[key] = _with(inner, steps[1:], value)
-    if holder[key] is None:
+    if holder[key] is None and not isinstance(holder, _Opened):  # A table checks the key, then drops it itself.
         del holder[key]
     return holder
 
@@ -61,7 +63,7 @@ def _list_with(items: list[Any], steps: list[str], value: Any) -> list[Any]:
         raise LookupError(f"a list needs a number, from 0, in front of `{steps[0]}`.")
     index = int(steps[0])
     if index > len(items):
-        raise LookupError(f"the list has {len(items)}, numbered from 0. Number {len(items)} adds one.")
+        raise LookupError(f"the list has {len(items)}, numbered from 0. Set it whole, or add number {len(items)}.")
     item = _with(items[index] if index < len(items) else None, steps[1:], value)
     items[index : index + 1] = [] if item is None else [item]
     return items

@@ -30,7 +30,7 @@ KOSCHMIEDER = 3.912
 
 
 class _Fog(Table):
-    alternatives = (("density", "visibility"),)
+    alternatives: ClassVar[tuple[tuple[str, ...], ...]] = (("density", "visibility"),)
     usual_density: ClassVar[float] = 0.05
 
     density: Density | None = None

@@ -26,12 +26,13 @@ class KeyProblem(ValueError):  # noqa: N818
 
 
 def explained(error: ValidationError, source: str) -> InputError:
-    """`source` is the file, or whatever else the values came from."""
+    """`source` is the file or the class that the values were for, if there is one to name."""
+    start = f"{source}: " if source else ""
     lines = list(dict.fromkeys(_line(details) for details in error.errors()))
     if len(lines) == 1:
-        return InputError(f"{source}: {lines[0]}")
+        return InputError(start + lines[0])
     more = [f"... and {len(lines) - _MOST_TOLD} more."] if len(lines) > _MOST_TOLD else []
-    return InputError("\n  ".join([f"{source}: {len(lines)} problems:", *lines[:_MOST_TOLD], *more]))
+    return InputError("\n  ".join([f"{start}{len(lines)} problems:", *lines[:_MOST_TOLD], *more]))
 
 
 def _line(details: ErrorDetails) -> str:
@@ -65,6 +66,8 @@ def _reason(details: ErrorDetails, key: str) -> str:
         return f"should be a list of tables. In a file, start each one with [[{key}]], in double brackets."
     if kind in ("model_type", "model_attributes_type", "dict_type"):
         return f"should be a table of keys, not {shown}. {_usual_heading(key)}".strip()
+    if kind == "string_type" and key.endswith("material"):
+        return 'should be a name. From Python: Scene(materials={"ice": Glass()}, objects=[Box(material="ice")]).'
     if kind in ("float_parsing", "float_type"):
         return f"should be a number such as 0.5, not {shown}."
     return f"{details['msg'].removeprefix('Input ')}, not {shown}."

@@ -32,7 +32,7 @@ def read_tables(path: Path) -> dict[str, Any]:
         raise InputError(f"{path}: cannot be read ({error.strerror}). Check the path.") from None
     except UnicodeDecodeError:
         raise InputError(f"{path}: is not UTF-8 text. Save it as UTF-8.") from None
-    except tomllib.TOMLDecodeError as error:
+    except ValueError as error:
         raise InputError(f"{path}: is not valid TOML: {error}.{_advice(str(error), text)}") from None
     except RecursionError:
         raise InputError(f"{path}: its brackets nest too deeply for a scene file.") from None

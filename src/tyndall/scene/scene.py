@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, ValidationError, field_validator, model_validator
+from pydantic import Field, ValidationError, model_validator
 
 from tyndall.scene.camera import Camera
 from tyndall.scene.changes import changed
@@ -45,12 +45,17 @@ class Scene(Table):
     fog: tuple[Annotated[Fog, _BY_TYPE], ...] = ()
     """The fog, which adds up where it overlaps."""
 
-    @field_validator("format", mode="before")
+    @model_validator(mode="before")
     @classmethod
-    def _check_format(cls, version: Any) -> Any:
-        if version != 1:
-            raise ValueError(f"is {version!r:.60}, and this Tyndall reads format 1. A newer one may read it.")
-        return version
+    def _check_outline(cls, keys: Any) -> Any:
+        """Runs before the keys are checked, since a later format may have others."""
+        for key, value in keys.items() if isinstance(keys, dict) else ():
+            if key == "format" and repr(value) not in ("1", "None"):
+                raise KeyProblem(key, f"is {value!r:.60}, and this Tyndall reads format 1. A newer one may read it.")
+            for heading, table in (("render", RenderSettings), ("camera", Camera)):
+                if key in table.model_fields:
+                    raise KeyProblem(key, f"belongs under [{heading}], as `{heading}.{key}`.")
+        return keys
 
     @model_validator(mode="after")
     def _check_names(self) -> Self:
@@ -74,7 +79,7 @@ class Scene(Table):
         The index after a list's last adds to it, and None removes a key or a table. A key replaces its alternatives,
         as `visibility` does `density`.
         """
-        return _validated(changed(self, changes), "changing the scene")
+        return _validated(changed(self, changes), "")
 
     def save(self, path: str | os.PathLike[str], *, comments: bool = False) -> None:
         """Writes a scene file, with `comments` on what each key means. Arrays go into files beside it."""

@@ -44,7 +44,7 @@ def _array(dtype: type[np.generic], shape: str, *, channels: tuple[int, ...] = (
     """Checks an array's form and takes a read-only copy, so that the caller may go on changing the original."""
 
     def snapshot(value: Any) -> NDArray[Any]:
-        array = np.asarray(value)
+        array: NDArray[Any] = np.asarray(value)
         whole = issubclass(dtype, np.integer)
         if array.dtype.kind not in ("iu" if whole else "biuf"):
             raise ValueError(f"should be an array of {'whole ' if whole else ''}numbers, not of {array.dtype}.")
