@@ -7,7 +7,7 @@ from itertools import count
 import numpy as np
 
 from tyndall import formats, scene
-from tyndall.contents.cache import Cache, Same
+from tyndall.contents.cache import Cache, Same, scene_cache
 from tyndall.contents.parts import Ball, Shapes
 from tyndall.contents.placing import moved_camera, moved_light
 from tyndall.contents.solids import with_open_solids_as_panes
@@ -47,13 +47,18 @@ class _Recipe:
 
 
 def gather_surfaces(described: scene.Scene, cache: Cache) -> Surfaces:
-    models = tuple(model_of(item, cache) if item.type == "mesh" else None for item in described.objects)
+    models = tuple(_model_of(item, cache) if item.type == "mesh" else None for item in described.objects)
     recipe = _Recipe(described.objects, dict(described.materials), models)
     return cache.get(recipe, lambda: _built(recipe))
 
 
-def model_of(item: scene.Mesh, cache: Cache) -> Model:
+def read_mesh(item: scene.Mesh) -> Model:
     """What a mesh's file or arrays hold, before the scene places it."""
+    with scene_cache() as cache:
+        return _model_of(item, cache)
+
+
+def _model_of(item: scene.Mesh, cache: Cache) -> Model:
     file, vertices, faces = item.file, item.vertices, item.faces
     if file is not None:
         return cache.get(("model", file), lambda: formats.read_model(file), file, lambda model: model.side_files)

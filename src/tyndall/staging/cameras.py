@@ -1,0 +1,29 @@
+"""Pick among the cameras that a scene and its models already have."""
+
+from tyndall.contents import Contents, gather
+from tyndall.errors import InputError
+from tyndall.scene import Camera, Scene
+from tyndall.spelling import suggestion
+
+
+def with_camera(scene: Scene, name: str | None) -> Scene:
+    """The scene seen by the camera of that name or number: its views come first, then its models' cameras."""
+    if name is None or name == scene.camera.name:
+        return scene
+    cameras = scene.views + gather(scene).cameras
+    by_name = {str(number): camera for number, camera in enumerate(cameras)}
+    by_name |= {camera.name: camera for camera in reversed(cameras) if camera.name}
+    if str(name) in by_name:
+        return scene.updated({"camera": by_name[str(name)]})
+    if not cameras:
+        raise InputError(f"There is no camera called `{name}`: this scene has none to choose from. Leave --camera out.")
+    names = [camera.name or str(number) for number, camera in enumerate(cameras)]
+    raise InputError(f"There is no camera called `{name}`; {suggestion(str(name), dict.fromkeys(names))}")
+
+
+def inherited(scene: Scene, contents: Contents) -> Camera:
+    """The scene's camera. If that has no position, the first view or model's camera, with the stated keys on top."""
+    others = scene.views + contents.cameras
+    if scene.camera.position is not None or not others:
+        return scene.camera
+    return Camera(**others[0].stated() | scene.camera.stated())

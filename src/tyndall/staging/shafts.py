@@ -1,0 +1,119 @@
+"""Choose, together, a view of a room and a sun whose shafts cross it."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from tyndall.contents import Shapes
+from tyndall.staging.rays import Floats, Seen, first_surface, heading
+
+_AZIMUTHS = np.arange(0.0, 360, 10)
+_ELEVATIONS = np.array([-18.0, -6, 6, 18, 30])
+_FAN = heading(_AZIMUTHS[:, None], _ELEVATIONS)
+"""The rays cast from each eye. A view is the nine columns around its azimuth."""
+_IN_VIEW = (np.cos(np.radians(_AZIMUTHS[:, None] - _AZIMUTHS)) > np.cos(np.radians(45))) / 9
+
+_SUN_AZIMUTHS = np.arange(7.5, 360, 15)
+_SUN_ELEVATIONS = {14.0: 0.35, 24.0: 0.7, 35.0: 1.0, 48.0: 1.0, 64.0: 0.7}
+"""With how welcome each is. A low sun always lights the most air, but slanting shafts read better."""
+_MOST_EYES = 32
+_MOST_SUNS = 10
+_POINTS_ON_A_RAY = 4
+
+
+class View(NamedTuple):
+    eye: Floats
+    target: Floats
+    sunlight: Floats | None
+    """Its direction of travel; None if no sun reaches the air in view."""
+
+
+def best_view(
+    shapes: Shapes, eyes: Floats, *, sunlight: Floats | None, choose_sun: bool, target: Floats | None = None
+) -> View:
+    """The best view from any of `eyes`, toward `target` if there is one, with the given sun or a chosen one."""
+    seen = first_surface(shapes, eyes[:, None, None], _FAN)
+    depths = _depths(seen.distance)
+    appeal = _appeal(seen, depths)
+    if target is not None:
+        appeal *= _facing(shapes, eyes, target)
+    best = np.argsort(-appeal.max(axis=1), kind="stable")[:_MOST_EYES]
+    eyes, depths, appeal = eyes[best], depths[best], appeal[best]
+    along = (np.arange(_POINTS_ON_A_RAY) + np.random.default_rng(0).random((*depths.shape, 1))) / _POINTS_ON_A_RAY
+    air = eyes[:, None, None, None] + (0.98 * along * depths[..., None])[..., None] * _FAN[:, :, None]
+    suns = _likely_suns(shapes, air.reshape(-1, 3)) if choose_sun else [] if sunlight is None else [-sunlight]
+    # The last choice is no sun at all, which wins only where none shows.
+    shafts = np.array([*(_shafts(shapes, air, sun) for sun in suns), np.full(appeal.shape, 1e-3)])
+    sun, eye, azimuth = np.unravel_index((shafts * appeal).argmax(), shafts.shape)
+    if target is None:
+        target = eyes[eye] + _aim(depths[eye], int(azimuth))
+    return View(eyes[eye], target, -suns[sun] if sun < len(suns) else None)
+
+
+def _depths(distances: Floats) -> Floats:
+    """How much of the room's air each ray crosses. One that leaves the room counts as a typical one from its eye."""
+    stopped = np.isfinite(distances)
+    logs = np.log(np.maximum(distances, 1e-9), where=stopped, out=np.zeros_like(distances))
+    typical = np.exp(logs.sum(axis=(1, 2), keepdims=True) / np.maximum(stopped.sum(axis=(1, 2), keepdims=True), 1))
+    return np.where(stopped, np.clip(distances, 1e-9, 6 * typical), typical)
+
+
+def _in_view(values: Floats) -> Floats:
+    """From eyes x azimuths x elevations, the mean over each view."""
+    return np.asarray(values.mean(axis=2) @ _IN_VIEW)
+
+
+def _appeal(seen: Seen, depths: Floats) -> Floats:
+    """For each eye and azimuth: a good view is deep, has nothing in its face, and shows things, not a blank wall."""
+    depth = np.exp(_in_view(np.log(depths)))
+    nearness = _in_view(depths**-2.0) ** 0.5
+    edges = (seen.normal * np.roll(seen.normal, 1, axis=1)).sum(axis=3) < 0.9
+    outdoors = np.isinf(seen.distance)
+    return np.asarray(
+        np.sqrt(depth / nearness) * (0.15 + _in_view(edges & ~outdoors)) * (1.01 - _in_view(outdoors)) ** 2
+    )
+
+
+def _facing(shapes: Shapes, eyes: Floats, target: Floats) -> Floats:
+    """1 for the one view from each eye that faces the target, and less if something is in the way."""
+    offsets = target - eyes
+    gaps = np.linalg.norm(offsets, axis=1) + 1e-30
+    clear = np.minimum(first_surface(shapes, eyes, offsets / gaps[:, None], through_glass=True).distance / gaps, 1)
+    facing = np.eye(len(_AZIMUTHS))[(offsets @ heading(_AZIMUTHS, 0).T).argmax(axis=1)]
+    return np.asarray(facing * (1e-3 + clear[:, None] ** 4))
+
+
+def _sunlit(shapes: Shapes, air: Floats, toward_sun: Floats) -> Floats:
+    return np.isinf(first_surface(shapes, air, toward_sun, through_glass=True).distance).astype(float)
+
+
+def _contrast(lit_share: Floats) -> Floats:
+    """Shafts need both light and shade. This peaks with about an eighth of the air lit."""
+    return np.asarray(lit_share / (lit_share + 0.05) * (1 - lit_share) ** 2)
+
+
+def _likely_suns(shapes: Shapes, air: Floats) -> list[Floats]:
+    """The directions toward the few suns that come in best, no two at one azimuth."""
+    suns = heading(_SUN_AZIMUTHS[:, None], list(_SUN_ELEVATIONS))
+    sample = np.random.default_rng(0).permutation(air)[:700]
+    merit = _contrast(_sunlit(shapes, sample, suns[:, :, None]).mean(axis=2)) * list(_SUN_ELEVATIONS.values())
+    best = np.argsort(-merit.max(axis=1), kind="stable")[:_MOST_SUNS]
+    return [suns[azimuth, merit[azimuth].argmax()] for azimuth in best if merit[azimuth].any()]
+
+
+def _shafts(shapes: Shapes, air: Floats, toward_sun: Floats) -> Floats:
+    """For each eye and azimuth, how well this sun's shafts show.
+
+    Fog scatters forward, so they are brightest seen against the light; but head-on they have no length.
+    """
+    lit = _sunlit(shapes, air, toward_sun).mean(axis=3)
+    off_axis = np.degrees(np.arccos(np.clip(heading(_AZIMUTHS, 0) @ toward_sun, -1, 1)))
+    return np.asarray(_contrast(_in_view(lit)) * (0.2 + np.exp(-(((off_axis - 50) / 35) ** 2))))
+
+
+def _aim(depths: Floats, azimuth: int) -> Floats:
+    """From the eye to the middle of the view: level in a low room, and raised in a high one."""
+    in_view = depths[_IN_VIEW[azimuth] > 0]
+    distance = np.median(in_view[:, 1:3])
+    below, above = np.median(in_view[:, 0]), np.median(in_view[:, -1])
+    return np.asarray(distance * heading(_AZIMUTHS[azimuth], np.clip(14 * np.log(above / below) + 3, 0, 14)))

@@ -1,0 +1,71 @@
+"""Where the camera goes, and the sun with it: indoors if the scene is a place, and outside if it is a thing."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tyndall.contents import Contents
+from tyndall.contents.lighting import has_emitters
+from tyndall.scene import Camera, Scene
+from tyndall.staging.cameras import inherited
+from tyndall.staging.daylight import key_light
+from tyndall.staging.framing import best_side, framed, subject
+from tyndall.staging.rays import Floats, all_round, first_surface
+from tyndall.staging.rooms import are_enclosed, find_interior
+from tyndall.staging.rounding import significant, tidy
+from tyndall.staging.shafts import best_view
+
+
+class Shot(NamedTuple):
+    camera: Camera
+    sunlight: Floats
+    """The direction of travel that suits the camera, should the scene need a sun."""
+    indoors: bool
+
+
+def is_complete(camera: Camera) -> bool:
+    sized = camera.type != "orthographic" or camera.height is not None
+    return sized and camera.position is not None and camera.look_at is not None
+
+
+def find_shot(scene: Scene, contents: Contents, *, needs_sun: bool, sealed_rooms: bool = False) -> Shot:
+    """Completes the scene's camera. It enters a room with no opening if that may have lamps, or if `sealed_rooms`."""
+    camera = inherited(scene, contents)
+    has_lamps = has_emitters(contents) or any(light.type != "sun" for light in contents.lights)
+    eyes = _eyes(camera, contents, sealed_rooms or has_lamps) if needs_sun or not is_complete(camera) else None
+    if eyes is None:
+        if not is_complete(camera):
+            points = subject(contents)
+            width, height = scene.render.size
+            camera = framed(camera, points, best_side(contents.shapes, points), width / height)
+        return Shot(camera, key_light(camera), indoors=False)
+    suns = sorted((light for light in contents.lights if light.type == "sun"), key=lambda sun: -sun.intensity)
+    view = best_view(
+        contents.shapes,
+        eyes,
+        sunlight=suns[0].axis if suns else None,
+        choose_sun=needs_sun,
+        target=None if camera.look_at is None else np.array(camera.look_at),
+    )
+    distance = float(np.linalg.norm(view.target - view.eye))
+    chosen: dict[str, Any] = {"position": tidy(view.eye, distance), "look_at": tidy(view.target, distance)}
+    if camera.type == "orthographic":
+        chosen["height"] = significant(distance)
+    camera = Camera(**chosen | camera.stated())
+    return Shot(camera, key_light(camera) if view.sunlight is None else view.sunlight, indoors=True)
+
+
+def _eyes(camera: Camera, contents: Contents, sealed_too: bool) -> Floats | None:
+    """The places indoors where the camera may stand, if there are any."""
+    if not contents.shapes.parts:
+        return None
+    if camera.position is not None:
+        eye, directions = np.array([camera.position]), all_round(96)
+        distances = first_surface(contents.shapes, eye[:, None], directions).distance
+        return eye if are_enclosed(distances, directions)[0] else None
+    interior = find_interior(contents.shapes)
+    if interior is None:
+        return None
+    if interior.daylit.any():
+        return np.asarray(interior.eyes[interior.daylit])
+    return interior.eyes if sealed_too else None
