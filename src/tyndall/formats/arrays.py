@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from tyndall.colorimetry import linear_from_srgb
 from tyndall.errors import InputError
 
 Array = NDArray[Any]
@@ -30,10 +31,17 @@ def as_fractions(values: Array) -> NDArray[np.float32]:
     return fractions
 
 
-def linear_from_srgb(encoded: Array) -> NDArray[np.float32]:
-    """Undo the sRGB curve."""
-    encoded = np.clip(encoded, 0, 1, dtype=np.float32)
-    return np.where(encoded <= 0.04045, encoded / 12.92, ((encoded + 0.055) / 1.055) ** 2.4)
+def linear_colors(encoded: Array) -> NDArray[np.float32]:
+    """Rows of sRGB, as fractions or as integers that fill their type, made linear. An alpha is kept as it is."""
+    colors = np.clip(as_fractions(encoded), 0, 1)
+    for channel in range(3):
+        colors[:, channel] = linear_from_srgb(colors[:, channel])
+    return colors
+
+
+def flipped_uvs(uvs: Array) -> Array:
+    """UVs whose V runs up the image, as in OBJ and PLY, with V running down it."""
+    return np.stack([uvs[:, 0], 1 - uvs[:, 1]], axis=1)
 
 
 def ranks(counts: Array) -> Array:

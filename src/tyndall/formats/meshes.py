@@ -40,7 +40,7 @@ def checked_mesh(
     positions = _rows(positions, used)
     if not np.abs(positions).max(initial=0) <= limits.COORDINATE:
         ignored.append("Triangles with a corner that is NaN, infinite or absurdly far away are left out.")
-        sound = (np.abs(positions) <= limits.COORDINATE).all(axis=1)
+        sound = np.abs(positions).max(axis=1) <= limits.COORDINATE
         kept, triangles = renumbered(triangles[sound[triangles].all(axis=1)], len(positions))
         used, positions = used[kept], positions[kept]
     if len(triangles) == 0:

@@ -1,4 +1,4 @@
-"""NumPy's `.npy` files as grids."""
+"""NumPy's `.npy` files as grids and skies."""
 
 from pathlib import Path
 from tokenize import TokenError
@@ -21,6 +21,11 @@ def list_grids(path: Path) -> VolumeListing:
     return list_dense(_mapped(path))
 
 
+def read_picture(path: Path) -> Array:
+    """The array, as a sky's pixels."""
+    return _mapped(path)
+
+
 def _mapped(path: Path) -> Array:
     """Mapping checks the header against the file's length before anything is read, and never unpickles."""
     try:
@@ -29,4 +34,4 @@ def _mapped(path: Path) -> Array:
         raise InputError(
             f"it is cut off, or is not an array of numbers ({error}). Write it again with `numpy.save`."
         ) from None
-    return numbers(array, "a grid")
+    return numbers(array, "the array")

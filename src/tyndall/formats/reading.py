@@ -16,9 +16,16 @@ from tyndall.formats.grid import VolumeData, VolumeListing
 from tyndall.formats.model import Model
 from tyndall.formats.sky import sky_from_array
 
-_MODEL_READERS = {".glb": "gltf.reader", ".gltf": "gltf.reader", ".obj": "obj", ".ply": "ply", ".stl": "stl"}
+_MODEL_READERS = {
+    ".glb": "gltf.reader",
+    ".gltf": "gltf.reader",
+    ".obj": "obj.reader",
+    ".ply": "ply.reader",
+    ".stl": "stl",
+    ".npz": "npz",
+}
 _VOLUME_READERS = {".vdb": "vdb.reader", ".vol": "vol", ".npy": "npy"}
-_SKY_READERS = {".hdr": "hdr", ".exr": "exr"}
+_SKY_READERS = {".hdr": "hdr", ".exr": "exr", ".npy": "npy"}
 
 MODEL_SUFFIXES = tuple(_MODEL_READERS)
 VOLUME_SUFFIXES = tuple(_VOLUME_READERS)
@@ -26,7 +33,7 @@ SKY_SUFFIXES = tuple(_SKY_READERS)
 
 
 def read_model(path: str | PathLike[str]) -> Model:
-    """The meshes, materials, lights and cameras of a glTF, OBJ, PLY or STL file. There may be no parts."""
+    """The meshes, materials, lights and cameras of a glTF, OBJ, PLY, STL or `.npz` file. There may be no parts."""
     with _reader(Path(path), _MODEL_READERS, "model") as reader:
         model: Model = reader.read(Path(path))
     return replace(model, ignored=tuple(dict.fromkeys(model.ignored)))
@@ -56,9 +63,9 @@ def list_volume(path: str | PathLike[str]) -> VolumeListing:
 
 
 def read_sky(path: str | PathLike[str]) -> NDArray[np.float32]:
-    """A `.hdr` or `.exr` panorama as height x width x RGB, top row first, finite and not negative."""
+    """A `.hdr`, `.exr` or `.npy` panorama as height x width x RGB, top row first, finite and not negative."""
     with _reader(Path(path), _SKY_READERS, "sky") as reader:
-        return sky_from_array(reader.read(Path(path)))
+        return sky_from_array(reader.read_picture(Path(path)))
 
 
 @contextmanager

@@ -31,7 +31,7 @@ class SideFiles:
         written = folder / (steps[-1] if name.startswith(("//", "/??")) else name)
         tails = [steps[start:] for start in range(max(0, len(steps) - 8), len(steps))]
         guesses = (_in_any_case(folder, tail) for tail in [*tails, ["textures", steps[-1]]])
-        found = written if os.path.isfile(written) else next(filter(None, guesses), None)  # noqa: PTH113
+        found = written if os.path.isfile(written) else next(filter(None, guesses), None)
         self.sought.append(found or written)
         return found
 

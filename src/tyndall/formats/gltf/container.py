@@ -52,7 +52,8 @@ def _chunks(data: memoryview) -> dict[bytes, memoryview]:
         raise _wrong_version(version)
     if length > len(data):
         raise InputError(f"it is cut off: it has {len(data):,} of its {length:,} bytes. Export or copy it again.")
-    chunks, start = {}, 12
+    chunks: dict[bytes, memoryview] = {}
+    start = 12
     while start + 8 <= length and len(chunks) < 2:
         size, kind = struct.unpack_from("<I4s", data, start)
         if start + 8 + size > length or kind in chunks:

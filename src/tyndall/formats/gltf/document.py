@@ -24,7 +24,9 @@ def _in(extension: str, *keys: str) -> AliasPath:
 
 
 class _Object(BaseModel):
-    model_config = ConfigDict(alias_generator=to_camel, allow_inf_nan=False, defer_build=True, coerce_numbers_to_str=True)
+    model_config = ConfigDict(
+        alias_generator=to_camel, allow_inf_nan=False, defer_build=True, coerce_numbers_to_str=True
+    )
 
 
 class Buffer(_Object):

@@ -77,8 +77,8 @@ def joint_matrices(storage: Storage, skin: Skin, world: Array) -> Array:
     unbind = storage.accessor(skin.inverse_bind_matrices, (16,))
     if len(unbind) < len(joints):
         raise invalid(f"accessors.{skin.inverse_bind_matrices} has fewer matrices than its skin has joints")
-    joints = joints @ unbind[: len(joints)].reshape(-1, 4, 4).transpose(0, 2, 1)
-    return joints
+    world_from_mesh: Array = joints @ unbind[: len(joints)].reshape(-1, 4, 4).transpose(0, 2, 1)
+    return world_from_mesh
 
 
 def _compose(translations: Array, quaternions: Array, scales: Array) -> Array:

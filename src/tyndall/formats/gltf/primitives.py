@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from tyndall.formats import limits
 from tyndall.formats.arrays import Array, as_fractions
 from tyndall.formats.gltf.document import Draco, Primitive, invalid, pick
 from tyndall.formats.gltf.storage import COMPONENTS, Storage
 from tyndall.formats.meshes import POINTS_AND_LINES, checked_mesh
 from tyndall.formats.model import Mesh
+from tyndall.formats.polygons import strip_corners
 
 _TRIANGLES, _STRIP, _FAN = 4, 5, 6
 _WIDTHS = {
@@ -87,11 +87,9 @@ def _stored(storage: Storage, primitive: Primitive) -> tuple[Attributes, Array]:
 def _triangles(indices: Array, mode: int) -> Array:
     if mode == _TRIANGLES or len(indices) < 3:
         return indices[: len(indices) // 3 * 3].reshape(-1, 3)
-    limits.check(len(indices) - 2, limits.TRIANGLES, "triangles")
     if mode == _FAN:
         return np.stack([indices[1:-1], indices[2:], np.full_like(indices[2:], indices[0])], axis=1)
-    strip = np.stack([indices[:-2], indices[1:-1], indices[2:]], axis=1)
-    strip[1::2] = strip[1::2][:, [0, 2, 1]]
+    strip: Array = indices[strip_corners(len(indices))]
     return strip
 
 

@@ -20,13 +20,18 @@ from tyndall.formats.placing import usable_parts
 
 def read(path: Path) -> Model:
     """The default scene, in its rest pose."""
+    return read_bytes(path.read_bytes(), path.parent)
+
+
+def read_bytes(data: bytes, folder: Path) -> Model:
+    """As `read`, for a file's content. Its side files are in `folder`."""
     ignored: list[str] = []
-    document, binary = unpack(path.read_bytes(), ignored)
+    document, binary = unpack(data, ignored)
     if not document.nodes:
         document.nodes = tuple(Node(mesh=index) for index in range(len(document.meshes)))
     if document.animations:
         ignored.append("Animations are not played: the model is shown at rest.")
-    storage = Storage(document, binary, path.parent)
+    storage = Storage(document, binary, folder)
     world = world_matrices(document)
     shown = shown_nodes(document, ignored)
     parts = _parts(storage, shown, world, ignored)

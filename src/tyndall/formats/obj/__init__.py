@@ -1,0 +1,1 @@
+"""Wavefront OBJ meshes and their MTL materials."""

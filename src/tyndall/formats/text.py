@@ -1,0 +1,61 @@
+"""Numbers in text files, read a large piece at a time."""
+
+from collections.abc import Iterator
+from typing import BinaryIO
+
+import numpy as np
+
+from tyndall.errors import InputError
+from tyndall.formats.arrays import Array
+
+PIECE_BYTES = 1 << 22
+NEWLINE, SPACE = ord("\n"), ord(" ")
+BYTE_ORDER_MARK = b"\xef\xbb\xbf"
+
+
+def pieces(file: BinaryIO) -> Iterator[bytes]:
+    """The rest of `file` in whole lines, each ended by a bare line feed. A line that ends in a backslash goes on."""
+    while piece := file.read(PIECE_BYTES):
+        lines = [piece, file.readline()]
+        while (lines[-2][-2:] + lines[-1]).endswith((b"\\\n", b"\\\r\n")) and lines[-1]:
+            lines.append(file.readline())
+        piece = b"".join(lines).removeprefix(BYTE_ORDER_MARK)
+        if b"\r" in piece:
+            piece = piece.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+        yield piece.rstrip(b"\0\x1a") + b"\n"
+
+
+def parse_numbers(text: bytes, kind: type[np.number]) -> Array:
+    """Every word of `text` as a number."""
+    starts = word_starts(np.frombuffer(text, np.uint8))
+    try:
+        values = np.fromstring(text, kind, sep=" ") if starts.any() else np.zeros(0, kind)
+        if len(values) == np.count_nonzero(starts):
+            return values
+    except ValueError:
+        pass
+    word = next((word for word in text.split() if not _is_number(word, kind)), text.strip())
+    wanted = "a whole number" if issubclass(kind, np.integer) else "a number"
+    raise InputError(f"it has {word[:30].decode(errors='replace')!r} where {wanted} should be. Export it again.")
+
+
+def word_starts(characters: Array) -> Array:
+    """Whether a word starts at each byte."""
+    starts: Array = characters > SPACE
+    starts[1:] &= characters[:-1] <= SPACE
+    return starts
+
+
+def words_on_each_line(text: bytes) -> Array:
+    """For text that ends with a line feed."""
+    characters = np.frombuffer(text, np.uint8)
+    before_ends = np.searchsorted(np.flatnonzero(word_starts(characters)), np.flatnonzero(characters == NEWLINE))
+    return np.diff(before_ends, prepend=0)
+
+
+def _is_number(word: bytes, kind: type[np.number]) -> bool:
+    try:
+        (int if issubclass(kind, np.integer) else float)(word)
+    except ValueError:
+        return False
+    return b"_" not in word

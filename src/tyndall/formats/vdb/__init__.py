@@ -1,0 +1,1 @@
+"""OpenVDB files, versions 222 to 225."""
