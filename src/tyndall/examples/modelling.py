@@ -56,7 +56,7 @@ def unit(vectors: Floats) -> Floats:
 
 def placed(mesh: Mesh, **placement: ArrayLike) -> Mesh:
     """Another instance of a mesh, with its `position`, `rotation` or `scale` rounded for a scene file."""
-    return Mesh(**mesh.stated() | {key: np.round(value, 2) for key, value in placement.items()})
+    return Mesh(**mesh.stated() | {key: np.round(np.asarray(value), 2) for key, value in placement.items()})
 
 
 def joined(surfaces: Iterable[Surface]) -> Surface:

@@ -16,9 +16,8 @@ from tyndall.errors import InputError, InputWarning
 from tyndall.formats import Material
 from tyndall.scene import Camera, Diffuse, GridFog, Mesh, Mirror, PointLight, Scene, Sky, Sphere
 from tyndall.staging.daylight import WHITE_NITS, daylight, key_light
-from tyndall.staging.framing import open_side, subject
 from tyndall.staging.rays import all_round, first_surface
-from tyndall.staging.rooms import find_interior
+from tyndall.staging.rooms import find_interior, open_side
 from tyndall.staging.rounding import significant, tidy
 from tyndall.staging.shots import Shot, find_shot
 
@@ -58,8 +57,8 @@ def _lit_by_emitters(contents: Contents) -> bool:
     if max(_luminance(material) for material in {part.material for part in contents.shapes.parts}) <= 1:
         return False
     if interior := find_interior(contents.shapes):
-        return not interior.daylit.any()
-    return open_side(contents.shapes, subject(contents)) is not None
+        return not interior.daylit
+    return open_side(contents.shapes) is not None
 
 
 def _luminance(material: Material) -> float:

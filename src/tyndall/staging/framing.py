@@ -8,7 +8,8 @@ from tyndall.contents import Contents, Shapes
 from tyndall.contents.extent import fog_outline, shape_outlines
 from tyndall.scene import Camera
 from tyndall.scene.placement import looking_along, unit
-from tyndall.staging.rays import Floats, all_round, first_surface
+from tyndall.staging.rays import Floats
+from tyndall.staging.rooms import open_side
 from tyndall.staging.rounding import significant, tidy
 
 _FILL = 0.86
@@ -52,23 +53,8 @@ def best_side(shapes: Shapes, points: Floats) -> Floats:
     x, y, z = np.ptp(points, axis=0) + 1e-6 * np.ptp(points, axis=0).max() + 1e-30
     if not shapes.parts and not shapes.balls:
         return unit((0.5 * np.sqrt(y * z), 0.12 * np.sqrt(x * z), 0.9 * np.sqrt(x * y)))
-    opening = open_side(shapes, points)
+    opening = open_side(shapes)
     return unit((0.5 * np.sqrt(y * z), 0.38 * np.sqrt(x * z), 0.9 * np.sqrt(x * y))) if opening is None else opening
-
-
-def open_side(shapes: Shapes, points: Floats) -> Floats | None:
-    """If the subject is a box with one side missing, as a stage set is, the axis that leads out through that side."""
-    low, high = points.min(axis=0), points.max(axis=0)
-    if not shapes.parts or (high - low).min() < 0.2 * (high - low).max():
-        return None
-    directions = all_round(128)
-    starts = (low + high) / 2 + 0.25 * (high - low) * all_round(16)
-    escapes = np.isinf(first_surface(shapes, starts[:, None], directions).distance)
-    if not 0.05 < escapes.mean() < 0.3:
-        return None
-    way_out = escapes.sum(axis=0) @ directions / escapes.sum()
-    axis = np.abs(way_out).argmax()
-    return np.eye(3)[axis] * np.sign(way_out[axis]) if axis != 1 and abs(way_out[axis]) > 0.7 else None
 
 
 def framed(camera: Camera, points: Floats, side: Floats, aspect: float) -> Camera:

@@ -26,10 +26,8 @@ class Interior:
     """Places to look from, with a floor below, walls around and a roof above."""
 
     eyes: Floats
-    daylit: NDArray[np.bool_]
-    """Which of them see some sky, through an opening or through glass."""
-    metre: float
-    """Its length in the model's units, since some models are drawn in centimetres or millimetres."""
+    daylit: bool
+    """Whether they see some sky, through an opening or through glass. If any place does, only those are kept."""
 
 
 def find_interior(shapes: Shapes) -> Interior | None:
@@ -46,10 +44,29 @@ def are_enclosed(distances: Floats, directions: Floats) -> NDArray[np.bool_]:
     return np.asarray(roofed & (stopped[:, np.abs(directions[:, 1]) <= 0.3].mean(axis=1) >= 0.6))
 
 
-def _survey(shapes: Shapes) -> Interior | None:
+def open_side(shapes: Shapes) -> Floats | None:
+    """If the model is a box with one wall missing, as a stage set is, the axis that leads out through that side."""
+    if not shapes.parts:
+        return None
+    low, high = _corners(shapes)
+    if not (high - low).all():
+        return None
+    sides = np.array([(0, 1, 0), (1, 0, 0), (-1, 0, 0), (0, 0, 1), (0, 0, -1)], float)[:, None]
+    on_face = np.where(sides == 0, np.random.default_rng(0).uniform(-0.45, 0.45, (5, 100, 3)), 0.51 * sides)
+    depths = first_surface(shapes, (low + high) / 2 + on_face * (high - low), -sides).distance
+    walled = (depths < 0.2 * np.abs(sides) @ (high - low)).mean(axis=1)
+    gap = 1 + walled[1:].argmin()
+    return sides[gap, 0] if walled[gap] < 0.25 and np.delete(walled, gap).min() > 0.75 else None
+
+
+def _corners(shapes: Shapes) -> tuple[Floats, Floats]:
     outline = np.concatenate(shape_outlines(shapes))
-    low, high = outline.min(axis=0), outline.max(axis=0)
-    if (high - low).min() < _HEADROOM:
+    return outline.min(axis=0), outline.max(axis=0)
+
+
+def _survey(shapes: Shapes) -> Interior | None:
+    low, high = _corners(shapes)
+    if (high - low).min() < _HEADROOM or open_side(shapes) is not None:
         return None
     random = np.random.default_rng(0)
     floors, headroom = _floors(shapes, _columns(shapes, low, high, random))
@@ -57,16 +74,26 @@ def _survey(shapes: Shapes) -> Interior | None:
     eyes = random.permutation(floors[headroom > _HEADROOM * metre])[:_MOST_TRIED] + np.array([0, EYE_HEIGHT * metre, 0])
     directions = all_round(96)
     seen = first_surface(shapes, eyes[:, None], directions)
-    level_floor = (seen.normal[:, directions[:, 1] < -0.5, 1] > 0.995).mean(axis=1) >= 0.5
+    # A floor stretches out underfoot, which a table top, or the inside of a statue, does not.
+    down = directions[:, 1] < -0.6
+    level_floor = (np.abs(seen.distance[:, down] * directions[down, 1] / metre + EYE_HEIGHT) < 0.06).mean(axis=1) >= 0.5
     elbow_room = np.median(seen.distance[:, np.abs(directions[:, 1]) <= 0.3], axis=1) > 0.9 * metre
     indoors = np.flatnonzero(are_enclosed(seen.distance, directions) & level_floor & elbow_room)
-    if len(indoors) <= 0.08 * len(eyes):
+    if len(indoors) <= max(0.08 * len(eyes), 6) or _are_niches(seen.distance[indoors] / metre):
         return None
-    indoors = indoors[:_MOST_KEPT]
-    daylit = np.isinf(first_surface(shapes, eyes[indoors, None], all_round(640), through_glass=True).distance)
-    # The inside of a plain closed block is not a room.
-    lived_in = daylit.any(axis=1) | _are_furnished(seen.distance[indoors], seen.normal[indoors], directions)
-    return Interior(eyes[indoors[lived_in]], daylit.any(axis=1)[lived_in], metre) if lived_in.any() else None
+    eyes = eyes[indoors[:_MOST_KEPT]]
+    sky = np.isinf(first_surface(shapes, eyes[:, None], all_round(640), through_glass=True).distance).sum(axis=1)
+    # A solid may have cracks, but no more.
+    if sky.max() <= 2 and _is_inside_a_solid(shapes, eyes[0]):
+        return None
+    return Interior(eyes[sky > 0], daylit=True) if sky.any() else Interior(eyes, daylit=False)
+
+
+def _are_niches(metres: Floats) -> bool:
+    """Whether the places, given by the lengths of their rays, are both small and wide open."""
+    escapes = np.isinf(metres)
+    reach = np.percentile(np.where(escapes, 0, metres), 95, axis=1)
+    return bool(np.median(escapes.mean(axis=1)) > 0.12 and np.median(reach) < 4)
 
 
 def _columns(shapes: Shapes, low: Floats, high: Floats, random: np.random.Generator) -> Floats:
@@ -103,16 +130,22 @@ def _floors(shapes: Shapes, starts: Floats) -> tuple[Floats, Floats]:
 
 
 def _metre(headroom: Floats) -> float:
-    """No room is 150 m high, so a model whose rooms are is drawn in a smaller unit."""
+    """Its length in the model's units. No room is 150 m high, so such a model is in centimetres or millimetres."""
     heights = headroom[np.isfinite(headroom)]
     typical = heights @ heights / heights.sum() if heights.any() else 0
     return 1.0 if typical < 150 else 100.0 if typical < 1500 else 1000.0
 
 
-def _are_furnished(distances: Floats, normals: Floats, directions: Floats) -> NDArray[np.bool_]:
-    """Whether much of what is seen stands proud of the rest. In an empty convex shell, nothing is behind any wall."""
-    points = np.where(np.isfinite(distances), distances, 0)[..., None] * directions
-    heights = normals @ points.transpose(0, 2, 1) - (normals * points).sum(axis=2, keepdims=True)
-    proud = heights.min(axis=2) < -0.1 * np.median(distances, axis=1, keepdims=True)
-    upright_or_level = (np.abs(normals[..., 1]) < 0.05) | (np.abs(normals[..., 1]) > 0.995)
-    return np.asarray((proud.mean(axis=1) > 0.1) & (upright_or_level.mean(axis=1) > 0.6))
+def _is_inside_a_solid(shapes: Shapes, point: Floats) -> bool:
+    """Whether the backs of triangles surround the point, as inside a crate or a van, rather than their fronts.
+
+    This is the winding number: the sum of the triangles' signed solid angles, by Van Oosterom and Strackee's formula.
+    """
+    total = 0.0
+    for part in shapes.parts:
+        spokes = transformed(part.mesh.positions, part.world_from_mesh) - point
+        spokes /= np.maximum(np.linalg.norm(spokes, axis=1, keepdims=True), 1e-30)
+        a, b, c = spokes[part.mesh.triangles.T]
+        angles = 2 * np.arctan2(np.vecdot(a, np.cross(b, c)), 1 + np.vecdot(a, b + c) + np.vecdot(b, c))
+        total += angles.sum() * np.sign(np.linalg.det(part.world_from_mesh))
+    return total > 2 * np.pi

@@ -11,7 +11,10 @@ _AZIMUTHS = np.arange(0.0, 360, 10)
 _ELEVATIONS = np.array([-18.0, -6, 6, 18, 30])
 _FAN = heading(_AZIMUTHS[:, None], _ELEVATIONS)
 """The rays cast from each eye. A view is the nine columns around its azimuth."""
-_IN_VIEW = (np.cos(np.radians(_AZIMUTHS[:, None] - _AZIMUTHS)) > np.cos(np.radians(45))) / 9
+_TURN = np.abs((_AZIMUTHS[:, None] - _AZIMUTHS + 180) % 360 - 180)
+_IN_VIEW = (_TURN < 45) / 9
+_MID_VIEW = np.maximum(40 - _TURN, 0) / 160
+"""Weights, which sum to 1, for a mean over a view and for one that favours its middle."""
 
 _SUN_AZIMUTHS = np.arange(7.5, 360, 15)
 _SUN_ELEVATIONS = {14.0: 0.35, 24.0: 0.7, 35.0: 1.0, 48.0: 1.0, 64.0: 0.7}
@@ -34,7 +37,7 @@ def best_view(
     """The best view from any of `eyes`, toward `target` if there is one, with the given sun or a chosen one."""
     seen = first_surface(shapes, eyes[:, None, None], _FAN)
     depths = _depths(seen.distance)
-    appeal = _appeal(seen, depths)
+    appeal = _appeal(shapes, eyes, seen, depths)
     if target is not None:
         appeal *= _facing(shapes, eyes, target)
     best = np.argsort(-appeal.max(axis=1), kind="stable")[:_MOST_EYES]
@@ -43,7 +46,7 @@ def best_view(
     air = eyes[:, None, None, None] + (0.98 * along * depths[..., None])[..., None] * _FAN[:, :, None]
     suns = _likely_suns(shapes, air.reshape(-1, 3)) if choose_sun else [] if sunlight is None else [-sunlight]
     # The last choice is no sun at all, which wins only where none shows.
-    shafts = np.array([*(_shafts(shapes, air, sun) for sun in suns), np.full(appeal.shape, 1e-3)])
+    shafts = np.array([*(_shafts(shapes, eyes, air, sun) for sun in suns), np.full(appeal.shape, 1e-3)])
     sun, eye, azimuth = np.unravel_index((shafts * appeal).argmax(), shafts.shape)
     if target is None:
         target = eyes[eye] + _aim(depths[eye], int(azimuth))
@@ -63,15 +66,14 @@ def _in_view(values: Floats) -> Floats:
     return np.asarray(values.mean(axis=2) @ _IN_VIEW)
 
 
-def _appeal(seen: Seen, depths: Floats) -> Floats:
-    """For each eye and azimuth: a good view is deep, has nothing in its face, and shows things, not a blank wall."""
-    depth = np.exp(_in_view(np.log(depths)))
-    nearness = _in_view(depths**-2.0) ** 0.5
-    edges = (seen.normal * np.roll(seen.normal, 1, axis=1)).sum(axis=3) < 0.9
+def _appeal(shapes: Shapes, eyes: Floats, seen: Seen, depths: Floats) -> Floats:
+    """For each eye and azimuth: a good view is deep, has nothing in its face, and shows things and a little sky."""
+    space = np.sqrt(np.exp(_in_view(np.log(depths))) / _in_view(depths**-2.0) ** 0.5)
     outdoors = np.isinf(seen.distance)
-    return np.asarray(
-        np.sqrt(depth / nearness) * (0.15 + _in_view(edges & ~outdoors)) * (1.01 - _in_view(outdoors)) ** 2
-    )
+    beside = first_surface(shapes, eyes[:, None, None], heading(_AZIMUTHS[:, None] + 2, _ELEVATIONS + 2))
+    detail = _in_view(((seen.normal * beside.normal).sum(axis=3) < 0.95) & ~outdoors)
+    sky = _in_view(outdoors)
+    return np.asarray(space * (0.05 + detail) * (0.6 + sky / (sky + 0.02)) * (1.01 - sky) ** 7)
 
 
 def _facing(shapes: Shapes, eyes: Floats, target: Floats) -> Floats:
@@ -88,8 +90,8 @@ def _sunlit(shapes: Shapes, air: Floats, toward_sun: Floats) -> Floats:
 
 
 def _contrast(lit_share: Floats) -> Floats:
-    """Shafts need both light and shade. This peaks with about an eighth of the air lit."""
-    return np.asarray(lit_share / (lit_share + 0.05) * (1 - lit_share) ** 2)
+    """Shafts need both light and shade. This peaks with about a sixth of the air lit."""
+    return np.asarray(lit_share / (lit_share + 0.12) * (1 - lit_share) ** 2)
 
 
 def _likely_suns(shapes: Shapes, air: Floats) -> list[Floats]:
@@ -101,14 +103,17 @@ def _likely_suns(shapes: Shapes, air: Floats) -> list[Floats]:
     return [suns[azimuth, merit[azimuth].argmax()] for azimuth in best if merit[azimuth].any()]
 
 
-def _shafts(shapes: Shapes, air: Floats, toward_sun: Floats) -> Floats:
+def _shafts(shapes: Shapes, eyes: Floats, air: Floats, toward_sun: Floats) -> Floats:
     """For each eye and azimuth, how well this sun's shafts show.
 
-    Fog scatters forward, so they are brightest seen against the light; but head-on they have no length.
+    Fog scatters forward, so they are brightest seen against the light; but head-on they have no length. From inside
+    one, or close up, it is only a veil over the whole picture.
     """
-    lit = _sunlit(shapes, air, toward_sun).mean(axis=3)
+    lit = _sunlit(shapes, air, toward_sun)
+    unveiled = (1 - 0.7 * _sunlit(shapes, eyes, toward_sun)[:, None]) * (1.05 - _in_view(lit[..., 0])) ** 3
     off_axis = np.degrees(np.arccos(np.clip(heading(_AZIMUTHS, 0) @ toward_sun, -1, 1)))
-    return np.asarray(_contrast(_in_view(lit)) * (0.2 + np.exp(-(((off_axis - 50) / 35) ** 2))))
+    central = lit.mean(axis=(2, 3)) @ _MID_VIEW
+    return np.asarray(unveiled * _contrast(central) * (0.2 + np.exp(-(((off_axis - 50) / 35) ** 2))))
 
 
 def _aim(depths: Floats, azimuth: int) -> Floats:

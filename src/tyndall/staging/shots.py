@@ -64,8 +64,4 @@ def _eyes(camera: Camera, contents: Contents, sealed_too: bool) -> Floats | None
         distances = first_surface(contents.shapes, eye[:, None], directions).distance
         return eye if are_enclosed(distances, directions)[0] else None
     interior = find_interior(contents.shapes)
-    if interior is None:
-        return None
-    if interior.daylit.any():
-        return np.asarray(interior.eyes[interior.daylit])
-    return interior.eyes if sealed_too else None
+    return interior.eyes if interior and (interior.daylit or sealed_too) else None
