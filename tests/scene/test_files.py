@@ -1,4 +1,5 @@
 import contextlib
+import re
 import tomllib
 from pathlib import Path
 
@@ -72,7 +73,7 @@ def test_each_default_in_the_comments_can_be_uncommented(folder):
     scene = read(folder, EVERYTHING)
     scene.save(folder / "commented.toml", comments=True)
     lines = (folder / "commented.toml").read_text("utf-8").splitlines()
-    opened = [line.removeprefix("# ") if line.split()[2:3] == ["="] else line for line in lines]
+    opened = [line.removeprefix("# ") if re.match(r"# \w+ = [^.]", line) else line for line in lines]
     assert opened != lines
     assert read(folder, "\n".join(opened)) == scene
 
@@ -82,6 +83,7 @@ def test_each_default_in_the_comments_can_be_uncommented(folder):
     [
         lambda text: "\ufeff" + text,
         lambda text: text.replace("\n", "\r\n"),
+        lambda text: text.replace("\n", "\r"),
         lambda text: text.replace('"modèles/tree top.OBJ"', r"'modèles\tree top.OBJ'"),
         lambda text: text.replace("modèles/", r".\\modèles\\"),
         lambda text: text.replace("modèles/", "modèles\\"),  # TOML reads this "\t" as a tab.
@@ -137,6 +139,8 @@ def test_arrays_are_saved_beside_the_scene_and_never_over_those_of_another(tmp_p
         ("[[views]]\nfov = 20", "`views.0.name`"),
         ("render.size = [100000, 10]", "at most 16384"),
         ("format = 2\nmist = 1", "reads format 1"),
+        ('format = "1"', "`format`: should be 1, not '1'"),
+        ("format =\u00a01", "non-breaking space"),
         ("camera.position = [1, 2", "cut off"),
         ("a = " + "[" * 5000, "nest too deeply"),
         ("a = " + "1" * 5000, "not valid TOML"),

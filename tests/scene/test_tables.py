@@ -128,3 +128,11 @@ def test_a_scene_keeps_what_its_arrays_held_when_it_was_made():
 def test_bad_values_from_python_are_input_errors(table, keys, words):
     with pytest.raises(InputError, match=words):
         table(**keys)
+
+
+def test_a_plain_trimesh_material_does_not_turn_to_metal():
+    box = trimesh.creation.box()
+    box.visual = trimesh.visual.TextureVisuals(material=trimesh.visual.material.SimpleMaterial())
+    for given in (box, trimesh.Scene(box)):
+        assert b'"metallicFactor":0' in Mesh(trimesh=given).trimesh.export(file_type="glb")
+    assert isinstance(box.visual.material, trimesh.visual.material.SimpleMaterial)

@@ -47,7 +47,7 @@ class Placed(Table):
     """Something with a place of its own."""
 
     position: Vector = (0.0, 0.0, 0.0)
-    """Its centre, or where a file's origin goes."""
+    """Where its centre, or a file's origin, goes."""
     rotation: Vector = (0.0, 0.0, 0.0)
     """Degrees about X, then Y, then Z."""
     scale: Scale = (1.0, 1.0, 1.0)

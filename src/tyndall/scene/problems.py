@@ -58,7 +58,7 @@ def _reason(details: ErrorDetails, key: str) -> str:
         return f"unknown `type` {context['tag']!r:.60}; {suggestion(context['tag'], _quoted(context['expected_tags']))}"
     if kind == "union_tag_not_found":
         return 'has no `type`. Add one, such as type = "' + _usual_type(key) + '".'
-    if kind == "literal_error" and isinstance(value, str):
+    if kind == "literal_error" and isinstance(value, str) and _quoted(context["expected"]):
         return f"cannot be {shown}; {suggestion(value, _quoted(context['expected']))}"
     if kind == "missing":
         return "is missing, and has no default. Add it."

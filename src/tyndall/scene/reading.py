@@ -9,6 +9,7 @@ from tyndall.errors import InputError
 from tyndall.scene import limits
 
 _USUAL_SLIPS = {
+    "\u00a0": "It holds a non-breaking space, as text copied from a web page may. Type the line again.",
     r'"[^"]*\\[^"]*"': "In double quotes a backslash starts an escape: write paths with / or in single quotes.",
     "[\u201c\u201d\u2018\u2019]": "Use straight quotes, not curly ones.",
     r"=\s*#": 'Put a hex colour in quotes, as in "#ffd9a0".',
@@ -22,16 +23,15 @@ _USUAL_SLIPS = {
 
 def read_tables(path: Path) -> dict[str, Any]:
     try:
-        with path.open("rb") as file:
-            data = file.read(limits.SCENE_FILE_BYTES + 1)
-        if len(data) > limits.SCENE_FILE_BYTES:
+        if path.stat().st_size > limits.SCENE_FILE_BYTES:
             raise InputError(f"{path}: is over {limits.SCENE_FILE_BYTES >> 20} MB. Move its objects into a model file.")
-        text = data.decode("utf-8-sig")
-        return tomllib.loads(text)
+        text = path.read_text("utf-8-sig")
     except OSError as error:
         raise InputError(f"{path}: cannot be read ({error.strerror}). Check the path.") from None
     except UnicodeDecodeError:
         raise InputError(f"{path}: is not UTF-8 text. Save it as UTF-8.") from None
+    try:
+        return tomllib.loads(text)
     except ValueError as error:
         raise InputError(f"{path}: is not valid TOML: {error}.{_advice(str(error), text)}") from None
     except RecursionError:
@@ -41,7 +41,7 @@ def read_tables(path: Path) -> dict[str, Any]:
 def _advice(complaint: str, text: str) -> str:
     """The offending line, and its likely cure."""
     place = re.search(r"line (\d+)", complaint)
-    line = (text.split("\n")[int(place[1]) - 1] if place else text.rstrip().rpartition("\n")[2]).strip()[:200]
+    line = (text.split("\n")[int(place[1]) - 1] if place else text.rstrip().rpartition("\n")[2]).rstrip()[:200]
     cures = [cure for slip, cure in _USUAL_SLIPS.items() if re.search(slip, line)]
     if "twice" in complaint or "overwrite" in complaint:
         cures = ["A key may stand once in a table. Start each object, light and fog with double brackets: [[fog]]."]

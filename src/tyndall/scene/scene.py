@@ -50,8 +50,8 @@ class Scene(Table):
     def _check_outline(cls, keys: Any) -> Any:
         """Runs before the keys are checked, since a later format may have others."""
         for key, value in keys.items() if isinstance(keys, dict) else ():
-            if key == "format" and repr(value) not in ("1", "None"):
-                raise KeyProblem(key, f"is {value!r:.60}, and this Tyndall reads format 1. A newer one may read it.")
+            if key == "format" and isinstance(value, int) and value > 1:
+                raise KeyProblem(key, f"is {value}, and this Tyndall reads format 1. A newer one may read it.")
             for heading, table in (("render", RenderSettings), ("camera", Camera)):
                 if key in table.model_fields:
                     raise KeyProblem(key, f"belongs under [{heading}], as `{heading}.{key}`.")

@@ -68,6 +68,13 @@ def _trimesh(value: Any) -> Any:
     if _snapshots.get(id(value)) is not value:
         # A mesh's own vertex normals live in its cache.
         value = value.copy(include_cache=True) if isinstance(value, trimesh.Trimesh) else value.copy()
+        for mesh in [value] if isinstance(value, trimesh.Trimesh) else value.geometry.values():
+            # An OBJ's material leaves trimesh with no word on metal, and glTF takes that silence for pure metal.
+            if isinstance(
+                getattr(getattr(mesh, "visual", None), "material", None), trimesh.visual.material.SimpleMaterial
+            ):
+                mesh.visual.material = mesh.visual.material.to_pbr()
+                mesh.visual.material.metallicFactor = 0.0
         _snapshots[id(value)] = value
     return value
 

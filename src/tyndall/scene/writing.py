@@ -14,7 +14,8 @@ from tyndall.errors import InputError
 from tyndall.scene.table import Table
 
 _MESH_ARRAYS = ("vertices", "faces", "normals", "colors")
-_ONE_FOR_THREE = ("color", "albedo", "emission", "density", "scale")
+_IN_MEMORY = (*_MESH_ARRAYS, "trimesh", "values", "image")
+_ONE_FOR_THREE = ("horizon", "ground", "color", "albedo", "emission", "density", "scale")
 
 
 def write_scene(scene: Table, path: Path, *, comments: bool) -> None:
@@ -24,8 +25,8 @@ def write_scene(scene: Table, path: Path, *, comments: bool) -> None:
     writer = _Writer(path, comments)
     lines = ["# A Tyndall scene. Metres and degrees; Y is up; colours are linear RGB."] if comments else []
     lines.append("format = 1")
-    for name, value in scene.stated().items():
-        if isinstance(value, Table):
+    for name, value in scene:
+        if isinstance(value, Table) and (comments or name in scene.stated()):
             lines += writer.table(f"[{name}]", value)
         elif isinstance(value, dict):
             for key, table in value.items():
@@ -51,13 +52,13 @@ class _Writer:
         return ["", f"# {type(table).__doc__}", heading, *self._explained(table, keys)]
 
     def _explained(self, table: Table, keys: dict[str, Any]) -> list[str]:
-        """Each key with its meaning, then the defaults, commented out."""
+        """Each key with its meaning, then the others and their defaults, commented out."""
         fields = type(table).model_fields
         taken = {key for group in table.alternatives if keys.keys() & group for key in group} | keys.keys()
         lines = {key: self._line(key, value) for key, value in keys.items()}
         for key, value in table:
-            if key not in taken and value not in (None, "", {}):
-                lines[key] = f"# {self._line(key, value)}"
+            if key not in taken and key not in _IN_MEMORY:
+                lines[key] = f"# {key} = ..." if value in (None, "", {}) else f"# {self._line(key, value)}"
         return [f"{line:<34} # {fields[key].description or ''}".rstrip("# ") for key, line in lines.items()]
 
     def _line(self, key: str, value: Any) -> str:
