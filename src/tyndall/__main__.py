@@ -1,0 +1,5 @@
+"""`python -m tyndall` is the `tyndall` command."""
+
+from tyndall.cli import main
+
+main()

@@ -1,0 +1,88 @@
+"""What was typed, as the values that the library takes."""
+
+import itertools
+import re
+import tomllib
+from pathlib import Path
+from typing import Any, Literal
+
+from tyndall import staging
+from tyndall.errors import InputError
+from tyndall.image.files import check_picture_path
+from tyndall.scene import RenderSettings, Scene
+
+_SECONDS = {"h": 3600, "min": 60, "ms": 0.001, "m": 60, "s": 1}
+_AMOUNT = r"\d+\.?\d*|\.\d+"
+_SPAN = rf"({_AMOUNT}) ?({'|'.join(_SECONDS)}) ?"
+
+
+def duration(text: str | None, spp: int | None) -> float | None:
+    """`--time` in seconds, from such as 90, 30s, 5m or 1h30m."""
+    if text is None:
+        return None
+    if spp is not None:
+        raise InputError("--spp and --time each say when to stop. Give one of them.")
+    spelled = f"{text}s" if re.fullmatch(_AMOUNT, text) else text.lower()
+    seconds = sum(float(amount) * _SECONDS[unit] for amount, unit in re.findall(_SPAN, spelled))
+    if re.sub(_SPAN, "", spelled) or seconds <= 0:
+        raise InputError(f"--time should be a duration such as 30s, 5m or 1h30m, not {text!r}.")
+    return seconds
+
+
+def picture_paths(outputs: list[Path] | None, source: str) -> list[Path]:
+    """Where the pictures go, found writable. A name that the user did not choose never replaces a file."""
+    endings = itertools.chain([""], (f"-{number}" for number in itertools.count(2)))
+    names = (Path(f"{Path(source).stem}{ending}.png") for ending in endings)
+    paths = outputs or [next(name for name in names if not name.exists())]
+    for path in paths:
+        check_picture_path(path)
+    return paths
+
+
+def scene(
+    source: str,
+    size: str | None,
+    fog: float | None,
+    camera: str | None,
+    up: Literal["y", "z"] | None,
+    changes: list[str] | None,
+    **settings: float | None,
+) -> Scene:
+    """The scene that the options describe. `settings` are further options that stand for keys of `[render]`."""
+    keys = dict(map(_change, changes or []))
+    keys |= {f"render.{key}": _setting(key, value) for key, value in settings.items() if value is not None}
+    shape = keys.pop("render.size", None) if size is None else size  # A camera is framed for the picture's shape.
+    staged = staging.load(
+        source, fog=fog, camera=camera, size=None if shape is None else _setting("size", shape), up=up
+    )
+    try:
+        return staged.updated(keys)
+    except InputError as error:
+        raise InputError(f"{source} with --set: {error}") from None
+
+
+def _setting(key: str, value: object) -> Any:
+    try:
+        return getattr(RenderSettings(**{key: value}), key)
+    except InputError as error:
+        raise InputError(f"--{key} {str(error).partition(f'`{key}`: ')[2]}") from None
+
+
+def _change(text: str) -> tuple[str, Any]:
+    key, equals, value = (part.strip() for part in text.partition("="))
+    if not (key and equals):
+        raise InputError(f"--set takes KEY=VALUE, such as fog.0.density=0.1, not {text!r}.")
+    return key, None if value.lower() == "none" else _value(value)
+
+
+def _value(text: str) -> Any:
+    """A TOML value. A list of numbers may go without its brackets, and text without its quotes."""
+    try:
+        return tomllib.loads(f"value = {text}")["value"]
+    except tomllib.TOMLDecodeError:
+        pass
+    try:
+        numbers = [float(number) for number in text.strip("[]()").split(",")]
+    except ValueError:
+        return text
+    return numbers if len(numbers) > 1 else numbers[0]
