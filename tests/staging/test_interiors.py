@@ -102,7 +102,13 @@ def test_a_sealed_room_is_entered_with_its_own_lamp_or_given_one(tmp_path):
     ],
 )
 def test_a_big_hollow_thing_is_not_a_room(thing):
-    assert find_interior(gather(Scene(objects=[thing])).shapes) is None
+    assert np.linalg.norm(complete(Scene(objects=[thing], lights=[Sun()])).camera.position) > 15
+
+
+def test_a_plain_box_is_a_room_only_with_a_lamp_inside():
+    scene = Scene(objects=boxes([((-4, 0, -5), (4, 3.5, 5))]), lights=[PointLight(position=(0, 3, 0))])
+    assert_stands_inside(complete(scene).camera)
+    assert complete(scene.updated({"lights.0.position": (0, 9, 0)})).camera.position[2] > 5
 
 
 def test_a_wall_of_niches_is_not_a_room():

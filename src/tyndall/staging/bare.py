@@ -2,6 +2,7 @@
 
 import warnings
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -19,7 +20,7 @@ from tyndall.staging.daylight import WHITE_NITS, daylight, key_light
 from tyndall.staging.rays import all_round, first_surface
 from tyndall.staging.rooms import find_interior, open_side
 from tyndall.staging.rounding import significant, tidy
-from tyndall.staging.shots import Shot, find_shot
+from tyndall.staging.shots import Shot, find_shot, has_lamp_in
 
 _OBJECT_FOV, _ROOM_FOV = 32, 58
 
@@ -35,14 +36,12 @@ def model(path: Path, up: str | None) -> Scene:
 def lit_model(scene: Scene) -> Scene:
     """A bare model with a camera, and with daylight unless it lights itself."""
     contents = gather(scene)
-    interior = find_interior(contents.shapes) if scene.camera.position is None and not contents.cameras else None
-    framing = scene.camera.position is None and not contents.cameras and interior is None
-    if framing or interior:
-        scene = scene.updated({"camera.fov": _OBJECT_FOV if framing else _ROOM_FOV})
     needs_light = not contents.lights and not _lit_by_emitters(contents)
     shot = find_shot(scene, contents, needs_sun=needs_light, sealed_rooms=True)
-    # An object's camera is left open, to be fitted to the picture's shape when that is known.
-    changes = {} if framing else {"camera": shot.camera}
+    changes: dict[str, Any] = {"camera": shot.camera}
+    if not contents.cameras:
+        # An object's camera is left open, to be fitted to the picture's shape when that is known.
+        changes = changes | {"camera.fov": _ROOM_FOV} if shot.indoors else {"camera.fov": _OBJECT_FOV}
     if not needs_light:
         return scene.updated(changes)
     # Emitters in files with no lights are made to be seen in viewers where white is 1 nit.
@@ -56,8 +55,9 @@ def _lit_by_emitters(contents: Contents) -> bool:
     """Whether the model is a room or a set with lamps of glowing surfaces, rather than a thing with glowing details."""
     if max(_luminance(material) for material in {part.material for part in contents.shapes.parts}) <= 1:
         return False
-    if interior := find_interior(contents.shapes):
-        return not interior.daylit
+    interior = find_interior(contents.shapes)
+    if interior and interior.kind != "daylit" and has_lamp_in(interior, contents):
+        return True
     return open_side(contents.shapes) is not None
 
 

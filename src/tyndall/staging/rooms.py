@@ -1,6 +1,7 @@
 """Find the places inside a model where a person could stand."""
 
 from dataclasses import dataclass
+from typing import Literal
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -16,7 +17,7 @@ _HEADROOM = 2.05
 _COLUMNS = 600
 _STOREYS = 12
 _MOST_TRIED = 400
-_MOST_KEPT = 96
+_MOST_KEPT = 160
 
 _found: WeakKeyDictionary[Shapes, "Interior | None"] = WeakKeyDictionary()
 
@@ -26,8 +27,8 @@ class Interior:
     """Places to look from, with a floor below, walls around and a roof above."""
 
     eyes: Floats
-    daylit: bool
-    """Whether they see some sky, through an opening or through glass. If any place does, only those are kept."""
+    kind: Literal["daylit", "sealed", "solid"]
+    """Whether they see sky, through an opening or through glass; or else the fronts of walls; or else their backs."""
 
 
 def find_interior(shapes: Shapes) -> Interior | None:
@@ -85,15 +86,15 @@ def _survey(shapes: Shapes) -> Interior | None:
     sky = np.isinf(first_surface(shapes, eyes[:, None], all_round(640), through_glass=True).distance).sum(axis=1)
     # A solid may have cracks, but no more.
     if sky.max() <= 2 and _is_inside_a_solid(shapes, eyes[0]):
-        return None
-    return Interior(eyes[sky > 0], daylit=True) if sky.any() else Interior(eyes, daylit=False)
+        return Interior(eyes, "solid")
+    return Interior(eyes[sky > 0], "daylit") if sky.any() else Interior(eyes, "sealed")
 
 
 def _are_niches(metres: Floats) -> bool:
     """Whether the places, given by the lengths of their rays, are both small and wide open."""
     escapes = np.isinf(metres)
     reach = np.percentile(np.where(escapes, 0, metres), 95, axis=1)
-    return bool(np.median(escapes.mean(axis=1)) > 0.12 and np.median(reach) < 4)
+    return bool(np.median(escapes.mean(axis=1)) > 0.09 and np.median(reach) < 4)
 
 
 def _columns(shapes: Shapes, low: Floats, high: Floats, random: np.random.Generator) -> Floats:

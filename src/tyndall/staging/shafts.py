@@ -8,7 +8,7 @@ from tyndall.contents import Shapes
 from tyndall.staging.rays import Floats, Seen, first_surface, heading
 
 _AZIMUTHS = np.arange(0.0, 360, 10)
-_ELEVATIONS = np.array([-18.0, -6, 6, 18, 30])
+_ELEVATIONS = np.array([-24.0, -15, -6, 3, 12, 21])
 _FAN = heading(_AZIMUTHS[:, None], _ELEVATIONS)
 """The rays cast from each eye. A view is the nine columns around its azimuth."""
 _TURN = np.abs((_AZIMUTHS[:, None] - _AZIMUTHS + 180) % 360 - 180)
@@ -68,12 +68,12 @@ def _in_view(values: Floats) -> Floats:
 
 def _appeal(shapes: Shapes, eyes: Floats, seen: Seen, depths: Floats) -> Floats:
     """For each eye and azimuth: a good view is deep, has nothing in its face, and shows things and a little sky."""
-    space = np.sqrt(np.exp(_in_view(np.log(depths))) / _in_view(depths**-2.0) ** 0.5)
+    space = np.sqrt(np.exp(_in_view(np.log(depths))) / _in_view(depths**-4.0) ** 0.25)
     outdoors = np.isinf(seen.distance)
     beside = first_surface(shapes, eyes[:, None, None], heading(_AZIMUTHS[:, None] + 2, _ELEVATIONS + 2))
     detail = _in_view(((seen.normal * beside.normal).sum(axis=3) < 0.95) & ~outdoors)
     sky = _in_view(outdoors)
-    return np.asarray(space * (0.05 + detail) * (0.6 + sky / (sky + 0.02)) * (1.01 - sky) ** 7)
+    return np.asarray(space * (0.1 + detail) * (1 + sky / (sky + 0.02)) * (1.01 - sky) ** 7)
 
 
 def _facing(shapes: Shapes, eyes: Floats, target: Floats) -> Floats:
@@ -119,6 +119,6 @@ def _shafts(shapes: Shapes, eyes: Floats, air: Floats, toward_sun: Floats) -> Fl
 def _aim(depths: Floats, azimuth: int) -> Floats:
     """From the eye to the middle of the view: level in a low room, and raised in a high one."""
     in_view = depths[_IN_VIEW[azimuth] > 0]
-    distance = np.median(in_view[:, 1:3])
-    below, above = np.median(in_view[:, 0]), np.median(in_view[:, -1])
-    return np.asarray(distance * heading(_AZIMUTHS[azimuth], np.clip(14 * np.log(above / below) + 3, 0, 14)))
+    distance = np.median(in_view[:, 2:4])
+    tallness = np.median(in_view[:, -1]) / distance
+    return np.asarray(distance * heading(_AZIMUTHS[azimuth], np.clip(25 * (tallness - 0.8), -2, 6)))

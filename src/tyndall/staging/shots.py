@@ -4,14 +4,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tyndall.contents import Contents
-from tyndall.contents.lighting import has_emitters
+from tyndall.contents import Contents, Shapes
+from tyndall.contents.extent import shape_outlines
 from tyndall.scene import Camera, Scene
 from tyndall.staging.cameras import inherited
 from tyndall.staging.daylight import key_light
 from tyndall.staging.framing import best_side, framed, subject
 from tyndall.staging.rays import Floats, all_round, first_surface
-from tyndall.staging.rooms import are_enclosed, find_interior
+from tyndall.staging.rooms import Interior, are_enclosed, find_interior
 from tyndall.staging.rounding import significant, tidy
 from tyndall.staging.shafts import best_view
 
@@ -29,10 +29,9 @@ def is_complete(camera: Camera) -> bool:
 
 
 def find_shot(scene: Scene, contents: Contents, *, needs_sun: bool, sealed_rooms: bool = False) -> Shot:
-    """Completes the scene's camera. It enters a room with no opening if that may have lamps, or if `sealed_rooms`."""
+    """Completes the scene's camera. It enters a room with no opening if that has a lamp, or if `sealed_rooms`."""
     camera = inherited(scene, contents)
-    has_lamps = has_emitters(contents) or any(light.type != "sun" for light in contents.lights)
-    eyes = _eyes(camera, contents, sealed_rooms or has_lamps) if needs_sun or not is_complete(camera) else None
+    eyes = _eyes(camera, contents, sealed_rooms) if needs_sun or not is_complete(camera) else None
     if eyes is None:
         if not is_complete(camera):
             points = subject(contents)
@@ -55,7 +54,7 @@ def find_shot(scene: Scene, contents: Contents, *, needs_sun: bool, sealed_rooms
     return Shot(camera, key_light(camera) if view.sunlight is None else view.sunlight, indoors=True)
 
 
-def _eyes(camera: Camera, contents: Contents, sealed_too: bool) -> Floats | None:
+def _eyes(camera: Camera, contents: Contents, sealed_rooms: bool) -> Floats | None:
     """The places indoors where the camera may stand, if there are any."""
     if not contents.shapes.parts:
         return None
@@ -64,4 +63,25 @@ def _eyes(camera: Camera, contents: Contents, sealed_too: bool) -> Floats | None
         distances = first_surface(contents.shapes, eye[:, None], directions).distance
         return eye if are_enclosed(distances, directions)[0] else None
     interior = find_interior(contents.shapes)
-    return interior.eyes if interior and (interior.daylit or sealed_too) else None
+    if interior is None:
+        return None
+    lit = interior.kind == "daylit" or (interior.kind == "sealed" and sealed_rooms) or has_lamp_in(interior, contents)
+    return interior.eyes if lit else None
+
+
+def has_lamp_in(interior: Interior, contents: Contents) -> bool:
+    """Whether a lamp or a glowing surface is in sight, or nearly so, from anywhere in the interior."""
+    shapes = contents.shapes
+    glowing = Shapes(
+        tuple(part for part in shapes.parts if any(part.material.emission)),
+        tuple(ball for ball in shapes.balls if any(ball.material.emission)),
+    )
+    lamps = [np.array(light.position) for light in contents.lights if light.type != "sun"]
+    lamps += [outline.mean(axis=0) for outline in shape_outlines(glowing)]
+    if not lamps:
+        return False
+    offsets = np.array(lamps[:: 1 + len(lamps) // 64]) - interior.eyes[:, None]
+    gaps = np.linalg.norm(offsets, axis=2) + 1e-30
+    seen = first_surface(shapes, interior.eyes[:, None], offsets / gaps[..., None], through_glass=True)
+    # Not quite the whole way, since lamps have shades.
+    return bool((seen.distance > 0.9 * gaps).any())
