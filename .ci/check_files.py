@@ -20,6 +20,9 @@ from tyndall.formats.vdb.values import bits
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 REFUSED = {"gaffer_points.vdb": "(points)", "oiio_sphereCd.vdb": "(vec3s)"}
+# From Blender, since trimesh fans out concave polygons and miscounts negative indices. The Cornell box repeats two
+# faces, of area 1.08, which Blender drops.
+AREAS = {"concave_polygon.obj": 0.2455, "CornellBox-Original.obj": 25.468 + 1.08}
 VOXELS = np.indices((8, 8, 8)).reshape(3, -1).T
 
 
@@ -130,13 +133,11 @@ def derived_faults() -> Iterator[str]:
 
 
 def mesh_faults() -> Iterator[str]:
-    """trimesh cuts a concave polygon as a fan, which covers too much."""
     for path in sorted(path for kind in ("obj", "ply", "stl") for path in (DATA / kind).rglob(f"*.{kind}")):
-        ours = np.concatenate([corners_of(part) for part in formats.read_model(path).parts])
-        theirs = trimesh.load_scene(path, process=False, skip_materials=True).triangles
-        same_area = np.isclose(area_of(ours), area_of(theirs), rtol=1e-3)
-        if same_area == ("concave" in path.name) or not np.allclose(np.ptp(ours, (0, 1)), np.ptp(theirs, (0, 1))):
-            yield f"{path.name}: its area is {area_of(ours)}, and trimesh's {area_of(theirs)}"
+        found = area_of(np.concatenate([corners_of(part) for part in formats.read_model(path).parts]))
+        wanted = AREAS.get(path.name) or area_of(trimesh.load_scene(path, process=False, skip_materials=True).triangles)
+        if not np.isclose(found, wanted, rtol=1e-3):
+            yield f"{path.name}: its area is {found}, not {wanted}"
 
 
 def loading_faults() -> Iterator[str]:

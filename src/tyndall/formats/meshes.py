@@ -38,7 +38,7 @@ def checked_mesh(
     check_indices(triangles, len(positions))
     used, triangles = renumbered(_with_area(triangles), len(positions))
     positions = _rows(positions, used)
-    if not np.abs(positions).max(initial=0) <= limits.COORDINATE:
+    if not -limits.COORDINATE <= positions.min(initial=0) <= positions.max(initial=0) <= limits.COORDINATE:
         ignored.append("Triangles with a corner that is NaN, infinite or absurdly far away are left out.")
         sound = np.abs(positions).max(axis=1) <= limits.COORDINATE
         kept, triangles = renumbered(triangles[sound[triangles].all(axis=1)], len(positions))

@@ -8,7 +8,7 @@ import numpy as np
 from tyndall.errors import InputError
 from tyndall.formats.arrays import Array
 
-PIECE_BYTES = 1 << 22
+PIECE_BYTES = 1 << 20
 NEWLINE, SPACE = ord("\n"), ord(" ")
 BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 

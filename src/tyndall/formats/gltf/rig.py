@@ -38,9 +38,9 @@ def read_cameras(
         if node.camera is not None:
             camera = pick(document.cameras, node.camera, "cameras")
             # Blender before 3.2 hangs each camera from a child node that turns it to face down -Z.
-            name = (node.name or "").removesuffix("_Orientation") or camera.name or f"camera {len(cameras) + 1}"
+            name = (node.name or "").removesuffix("_Orientation") or camera.name or f"camera {len(cameras)}"
             while name in cameras:
-                name = f"{name} {len(cameras) + 1}"
+                name = f"{name} {len(cameras)}"
             try:
                 cameras[name] = _camera(camera, name, world[index])
             except InputError:

@@ -16,6 +16,7 @@ from tyndall.formats.text import NEWLINE, SPACE, parse_numbers, pieces, word_sta
 ABSENT = -1
 _LISTS = {"v": 3, "vt": 2, "vn": 3}
 """How many numbers are kept of each."""
+_SLASH_TO_SPACE = bytes.maketrans(b"/", b" ")
 _HARMLESS = {"g", "mg", "vp", "lod", "bevel", "c_interp", "d_interp", "shadow_obj", "trace_obj", "ctech", "stech"}
 _FREE_FORM = {"cstype", "deg", "bmat", "step", "curv", "curv2", "surf", "parm", "trim", "hole", "scrv", "sp", "end"}
 
@@ -71,12 +72,18 @@ def read_statements(path: Path, ignored: list[str]) -> Statements:
 
 def _tidied(piece: bytes) -> bytes:
     """With no comment lines, indents or continued lines."""
-    piece = b"\n" + piece
-    if b"\n " in piece or b"\n\t" in piece:
+    piece = b"".join([b"\n", piece, b"\n\n\n"])
+    if _has_pair(piece, b"\n ") or _has_pair(piece, b"\n\t"):
         piece = re.sub(rb"\n[ \t]+", b"\n", piece)
     if b"#" in piece:
         piece = re.sub(rb"\n#.*", b"", piece)
-    return piece.replace(b"\\\n", b" ") + b"\n\n\n"
+    return piece.replace(b"\\\n", b" ") + b"\n" if b"\\" in piece else piece
+
+
+def _has_pair(text: bytes, pair: bytes) -> bool:
+    """Several times as fast as `pair in text`, when the pair's bytes are common."""
+    characters = np.frombuffer(text, np.uint8)
+    return pair[1:] in text and bool(((characters[:-1] == pair[0]) & (characters[1:] == pair[1])).any())
 
 
 def _read_piece(piece: bytes, progress: _Progress) -> None:
@@ -84,15 +91,16 @@ def _read_piece(piece: bytes, progress: _Progress) -> None:
     bounds = np.flatnonzero(characters[:-2] == NEWLINE) + 1
     starts = bounds[:-1]
     lines = {}
+    blanked = characters.copy()
     for keyword in (*_LISTS, "f"):
         lines[keyword] = characters[starts + len(keyword)] <= SPACE
         for offset, letter in enumerate(keyword.encode()):
             lines[keyword] &= characters[starts + offset] == letter
+        blanked[starts[lines[keyword], None] + np.arange(len(keyword))] = SPACE
 
     def arguments(keyword: str) -> bytes:
         edges = bounds[np.flatnonzero(np.diff(lines[keyword], prepend=False, append=False))].tolist()
-        text = b"\n" + b"".join([piece[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)])
-        text = text.replace(b"\n" + keyword.encode(), b"\n" + b" " * len(keyword))[1:]
+        text = b"".join([blanked.data[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)])
         return re.sub(rb"#.*", b"", text) if b"#" in text else text
 
     faces_before = progress.counts["f"] + np.cumsum(lines["f"])
@@ -128,8 +136,9 @@ def _read_list(keyword: str, text: bytes, progress: _Progress) -> None:
 
 def _read_faces(text: bytes, lines: dict[str, Array], progress: _Progress) -> None:
     """A corner is v, v/vt, v//vn or v/vt/vn. An index of 0, which OBJ never uses, stands in for a missing one."""
-    text = text.replace(b"//", b"/0/")
-    sizes, spaced = words_on_each_line(text), text.replace(b"/", b" ")
+    if _has_pair(text, b"//"):
+        text = text.replace(b"//", b"/0/")
+    sizes, spaced = words_on_each_line(text), text.translate(_SLASH_TO_SPACE)
     numbers = np.append(parse_numbers(spaced, np.int64), 0)
     begins_corner = word_starts(np.frombuffer(text, np.uint8))[word_starts(np.frombuffer(spaced, np.uint8))]
     firsts = np.flatnonzero(begins_corner)

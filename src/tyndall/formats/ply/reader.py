@@ -103,7 +103,7 @@ def _corner_values(faces: Table, sizes: Array) -> dict[str, tuple[Array, Array]]
     if (colors := _colors(faces)) is not None:
         labels, values = _labelled(colors)
         found["colors"] = (np.repeat(labels, sizes), values)
-    if "texcoord" in faces and sizes.any() and (faces["texcoord"].sizes == 2 * sizes).all():
+    if "texcoord" in faces and sizes.any() and np.all(2 * sizes == faces["texcoord"].sizes):
         found["uvs"] = _labelled(faces.pop("texcoord").values.astype(np.float32).reshape(-1, 2))
     return found
 
