@@ -144,6 +144,8 @@ def test_blenders_conventions_come_back_as_they_were_set(painted):
     lines = ("Ns 250", "Ka 0.75 0.75 0.75", "Kd 0.8 0.2 0", "Ks 0.5 0.5 0.5", "Ni 1.5", "d 0.5", "illum 6")
     found = painted(*lines, header="# Blender 4.2.0 MTL File").parts[0].material
     assert (found.kind, found.roughness, found.metallic, found.alpha) == ("pbr", 0.5, 0.75, 0.5)
+    glass = painted("Pr 0", "Ni 1.45", "Tf 1 1 1", "illum 2", header="# Blender 5.3.1").parts[0].material
+    assert (glass.transmission, glass.ior) == (1, 1.45)
 
 
 @pytest.mark.parametrize(

@@ -72,7 +72,7 @@ def test_exr(exr, layer, kind):
     assert_array_equal(read_sky(exr(channels)), SKY)
 
 
-def test_a_bad_exr_is_refused(exr):
+def test_a_bad_exr_is_refused_with_one_message(exr, capfd):
     with pytest.raises(InputError, match="channels Z"):
         read_sky(exr({"Z": SKY[..., 0]}))
     with pytest.raises(InputError, match="cube map"):
@@ -83,6 +83,7 @@ def test_a_bad_exr_is_refused(exr):
         path.write_bytes(whole[:length])
         with pytest.raises(InputError, match="cut off"):
             read_sky(path)
+    assert capfd.readouterr() == ("", "")
 
 
 def test_values_that_cannot_be_light_are_mended(tmp_path):

@@ -1,6 +1,13 @@
 """OpenEXR pictures as skies."""
 
+import io
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
+from tempfile import TemporaryFile
+from threading import Lock
 from typing import Any
 
 import numpy as np
@@ -9,6 +16,8 @@ import OpenEXR
 from tyndall.errors import InputError
 from tyndall.formats import limits
 from tyndall.formats.arrays import Array
+
+_ONE_AT_A_TIME = Lock()
 
 
 def read_picture(path: Path) -> Array:
@@ -36,9 +45,26 @@ def _layer_order(prefix: str) -> tuple[bool, bool]:
 
 def _opened(path: Path, **options: bool) -> Any:
     try:
-        file = OpenEXR.File(str(path), **options)
-        if file.parts:
-            return file
+        with _quiet_on_failure():
+            file = OpenEXR.File(str(path), **options)
+            if not file.parts:
+                raise ValueError
     except (RuntimeError, ValueError):
-        pass
-    raise InputError("it is cut off, damaged or not an OpenEXR picture. Download or copy it again.")
+        raise InputError("it is cut off, damaged or not an OpenEXR picture. Download or copy it again.") from None
+    return file
+
+
+@contextmanager
+def _quiet_on_failure() -> Iterator[None]:
+    """OpenEXR prints a line for each bad chunk. Output is held back, and passed on only if all goes well."""
+    with _ONE_AT_A_TIME, TemporaryFile() as errors, redirect_stdout(io.StringIO()) as printed:
+        original = os.dup(2)
+        try:
+            os.dup2(errors.fileno(), 2)
+            yield
+        finally:
+            os.dup2(original, 2)
+            os.close(original)
+        errors.seek(0)
+        os.write(2, errors.read())
+    sys.stdout.write(printed.getvalue())

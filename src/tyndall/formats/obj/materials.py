@@ -77,6 +77,8 @@ def _scattering(mtl: Definition) -> Material:
     if not painted and (refracts or (model in (4, 9) and ior > 1 and diffuse < 0.1 and not mtl.from_blender)):
         return Material(mtl.name, "glass", _glass_tint(mtl), ior=ior if ior > 1 else 1.5, thin=not refracts)
     surface = _glossy(mtl, model, _matte(mtl))
+    if mtl.from_blender:
+        surface = replace(surface, ior=max(ior, 1.0), transmission=mtl.number("tf", 0) if "pr" in mtl.values else 0.0)
     opacity = _opacity(mtl, model, ior)
     if "map_d" in mtl.maps:
         cut_out = _with_alpha(surface.color_texture, mtl.maps["map_d"])
