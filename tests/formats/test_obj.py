@@ -85,6 +85,12 @@ def test_a_concave_polygon_is_covered_once_from_any_first_corner(read, outline, 
     assert areas.sum() == pytest.approx(area * len(faces))
 
 
+@pytest.mark.parametrize("nan", ["nan", "-nan(ind)", "-1.#IND00", "1.#QNAN0"])
+def test_a_normal_that_is_nan_in_any_spelling_is_mended(read, nan):
+    mesh = read(f"{SQUARE}vn 0 0 1\nvn {nan} {nan} {nan}\nf 1//1 2//1 3//2").parts[0].mesh
+    assert_array_equal(mesh.normals, [[0, 0, 1]] * 3)
+
+
 def test_vertex_colours_are_srgb_and_show_undimmed(read):
     (part,) = read("v 0 0 0 1 0.5 0\nv 1 0 0 1 1 1\nv 0 1 0\nf 1 2 3").parts
     assert_allclose(part.mesh.colors[[0, 2]], [[1, 0.214, 0, 1], [1, 1, 1, 1]], atol=1e-3)

@@ -1,5 +1,6 @@
 """Numbers in text files, read a large piece at a time."""
 
+import re
 from collections.abc import Iterator
 from typing import BinaryIO
 
@@ -11,6 +12,7 @@ from tyndall.formats.arrays import Array
 PIECE_BYTES = 1 << 20
 NEWLINE, SPACE = ord("\n"), ord(" ")
 BYTE_ORDER_MARK = b"\xef\xbb\xbf"
+_WINDOWS_NAN = re.compile(rb"1\.#(?:IND|INF|[QS]NAN)\d*")
 
 
 def pieces(file: BinaryIO) -> Iterator[bytes]:
@@ -22,6 +24,8 @@ def pieces(file: BinaryIO) -> Iterator[bytes]:
         piece = b"".join(lines).removeprefix(BYTE_ORDER_MARK)
         if b"\r" in piece:
             piece = piece.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+        if b"#" in piece:
+            piece = _WINDOWS_NAN.sub(b"nan", piece)
         yield piece.rstrip(b"\0\x1a") + b"\n"
 
 
