@@ -1,0 +1,78 @@
+"""The language that kernels are written in, and all knowledge of how Numba and LLVM compile it.
+
+Kernel code is typed Python. `float` is 32 bits and `int` is 64. Nothing is allocated, nothing is raised and no index
+is checked. Numba is imported only when a kernel is missing from the cache.
+"""
+
+from tyndall.jit.functions import compiling, device, kernel
+from tyndall.jit.lanes import Mask, Number, Quad, Vec, Wide, Words
+from tyndall.jit.memory import Array, Byte, Double, Record, Short, Word, joined, picked, rows
+from tyndall.jit.primitives import (
+    accumulate,
+    bits_of,
+    copysign,
+    floor,
+    from_bits,
+    greatest,
+    lanes_of,
+    least,
+    load8,
+    local,
+    lowest_bit,
+    maximum,
+    minimum,
+    power_of_two,
+    prefetch,
+    push_lanes,
+    reverse_bits,
+    rounded_product,
+    running_sum,
+    sqrt,
+    total,
+    unit_interval,
+    where,
+)
+
+__all__ = [
+    "Array",
+    "Byte",
+    "Double",
+    "Mask",
+    "Number",
+    "Quad",
+    "Record",
+    "Short",
+    "Vec",
+    "Wide",
+    "Word",
+    "Words",
+    "accumulate",
+    "bits_of",
+    "compiling",
+    "copysign",
+    "device",
+    "floor",
+    "from_bits",
+    "greatest",
+    "joined",
+    "kernel",
+    "lanes_of",
+    "least",
+    "load8",
+    "local",
+    "lowest_bit",
+    "maximum",
+    "minimum",
+    "picked",
+    "power_of_two",
+    "prefetch",
+    "push_lanes",
+    "reverse_bits",
+    "rounded_product",
+    "rows",
+    "running_sum",
+    "sqrt",
+    "total",
+    "unit_interval",
+    "where",
+]

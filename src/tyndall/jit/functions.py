@@ -1,0 +1,79 @@
+"""The two decorators: `device` for functions that kernels call, and `kernel` for those that Python calls."""
+
+import contextlib
+import contextvars
+import ctypes
+import functools
+import inspect
+import threading
+from collections.abc import Callable, Iterator
+from typing import Any, ParamSpec, TypeVar, cast, get_type_hints
+
+from tyndall.jit import cache
+from tyndall.jit.memory import address
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+_SCALARS: dict[Any, Any] = {int: ctypes.c_int64, float: ctypes.c_float, bool: ctypes.c_bool, type(None): None}
+_LOADING = threading.Lock()
+_announce: contextvars.ContextVar[Callable[[], None]] = contextvars.ContextVar("announce", default=lambda: None)
+
+
+class DeviceFunction:
+    """A Python function to be compiled for the types that it is annotated with."""
+
+    def __init__(self, source: Callable[..., Any]) -> None:
+        self.source = source
+        functools.update_wrapper(cast(Any, self), source)
+
+    @functools.cached_property
+    def annotations(self) -> tuple[list[Any], Any]:
+        """The parameters' annotations, and the result's."""
+        hints = get_type_hints(self.source, include_extras=True)
+        return [hints[name] for name in inspect.signature(self.source).parameters], hints["return"]
+
+
+class Kernel(DeviceFunction):
+    """A device function that takes numbers, arrays and records from Python, and runs without the GIL."""
+
+    _compiled: Callable[..., Any] | None = None
+
+    def __call__(self, *arguments: Any) -> Any:
+        kept: list[Any] = []
+        pairs = zip(self.annotations[0], arguments, strict=True)
+        return self.load()(*[value if kind in _SCALARS else address(kind, value, kept) for kind, value in pairs])
+
+    def load(self) -> Callable[..., Any]:
+        """The machine code, from the cache or else compiled now."""
+        if self._compiled is None:
+            with _LOADING:
+                parameters, result = self.annotations
+                c_types = [_SCALARS.get(kind, ctypes.c_void_p) for kind in parameters]
+                prototype = ctypes.CFUNCTYPE(_SCALARS[result], *c_types)
+                self._compiled = self._compiled or prototype(cache.load(self.source, self._compile))
+        return self._compiled
+
+    def _compile(self) -> bytes:
+        _announce.get()()
+        from tyndall.jit import backend  # Numba is slow to import, and a warm start needs none of it.
+
+        return backend.machine_code(self)
+
+
+def device(function: Callable[P, T]) -> Callable[P, T]:
+    return cast(Callable[P, T], DeviceFunction(function))
+
+
+def kernel(function: Callable[P, T]) -> Callable[P, T]:
+    return cast(Callable[P, T], Kernel(function))
+
+
+@contextlib.contextmanager
+def compiling(announce: Callable[[], None]) -> Iterator[None]:
+    """Within this block, call `announce` before any kernel is compiled."""
+    token = _announce.set(announce)
+    try:
+        yield
+    finally:
+        _announce.reset(token)

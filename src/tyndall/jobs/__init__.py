@@ -1,0 +1,1 @@
+"""Running a render: passes, threads and progress."""

@@ -1,0 +1,25 @@
+"""Checking what `render` is asked for."""
+
+import math
+from numbers import Integral, Real
+from typing import Any
+
+from tyndall.errors import InputError
+from tyndall.spelling import suggestion
+
+
+def check_choice(name: str, value: Any, choices: tuple[str, ...]) -> None:
+    if value not in choices:
+        raise InputError(f"There is no {name} `{value}`: {suggestion(str(value), choices)}")
+
+
+def check_whole(name: str, value: Any, least: int, most: int) -> int:
+    if isinstance(value, bool) or not isinstance(value, Integral) or not least <= int(value) <= most:
+        raise InputError(f"`{name}` should be a whole number from {least:,} to {most:,}, not {value!r}.")
+    return int(value)
+
+
+def check_seconds(value: Any) -> float:
+    if isinstance(value, bool) or not isinstance(value, Real) or not 0 < float(value) < math.inf:
+        raise InputError(f"`time` should be a number of seconds above 0, not {value!r}.")
+    return float(value)

@@ -1,0 +1,1 @@
+"""Pure kernel maths, which knows no scene."""

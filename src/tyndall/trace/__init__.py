@@ -1,0 +1,1 @@
+"""The integrators, and the parts of paths that they share."""

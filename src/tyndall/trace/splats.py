@@ -1,0 +1,69 @@
+"""Joining photons to the camera itself."""
+
+from typing import NamedTuple
+
+from tyndall.jit import Array, Vec, device, greatest, kernel, local
+from tyndall.optics.point import Point, medium_toward, off_surface
+from tyndall.optics.sampler import Sampler, noise, start
+from tyndall.optics.scattering import send
+from tyndall.optics.vectors import BLACK, Ray, length
+from tyndall.trace.film import Splat
+from tyndall.trace.guide import Guide, camera_share, caustic_odds, caustic_rivalry, splatted_photons_per_path
+from tyndall.trace.photons import Photon
+from tyndall.world.camera import OFF_FILM, pixel_density, sight
+from tyndall.world.world import World, visibility
+
+_STREAM = -1 << 20
+
+
+class View(NamedTuple):
+    """How the camera sees a photon."""
+
+    pixel: int
+    light: Vec
+    """What it adds to that pixel, for each unit of its power."""
+    to_eye: Vec
+    pixel_density: float
+    density: float
+    """Of a camera path scattering there toward the light."""
+
+
+@device
+def view_of(world: World, point: Point, to_light: Vec, sampler: Sampler) -> View:
+    u = noise(sampler)
+    pixel, eye = sight(world.lens, point.position, u.x, u.y)
+    if pixel == OFF_FILM:
+        return View(OFF_FILM, BLACK, to_light, 0.0, 0.0)
+    origin = off_surface(point, eye - point.position)
+    distance = max(length(eye - origin), 1e-9)
+    to_eye, pixels = (eye - origin) / distance, pixel_density(world.lens, point.position - eye)
+    sent = send(point, to_eye, to_light)
+    light = sent.value * pixels
+    if greatest(light) > 0.0:
+        light *= visibility(world, Ray(origin, to_eye), distance * 0.99999, medium_toward(point, to_eye), sampler)
+    return View(pixel if greatest(light) > 0.0 else OFF_FILM, light, to_eye, pixels, sent.density)
+
+
+@kernel
+def splat_caustics(
+    world: World,
+    guide: Guide,
+    photons: Array[Photon],
+    count: int,
+    scale: float,
+    seed: int,
+    batch: int,
+    out: Array[Splat],
+) -> None:
+    """One splat for each photon, black if the camera does not see it."""
+    sampler = local(Sampler)
+    start(sampler, world.sobol, seed, _STREAM, 0, batch)
+    for index in range(count):
+        photon, splat = photons[index], out[index]
+        view = view_of(world, photon.point, photon.to_light, sampler)
+        splat.pixel, splat.light = 0, BLACK
+        if view.pixel != OFF_FILM:
+            photons_per_path = splatted_photons_per_path(guide, photon.point, view.to_eye, view.pixel_density)
+            rivalry = caustic_rivalry(photon.point, photon.to_light, view.density, photons_per_path)
+            share = 1.0 - camera_share(caustic_odds(rivalry, photon.source_radiance))
+            splat.pixel, splat.light = view.pixel, photon.power * view.light * (share * scale)

@@ -1,0 +1,160 @@
+"""What a camera path does at a vertex: gather light there by every strategy, and scatter on."""
+
+from tyndall.jit import Vec, device, greatest, where
+from tyndall.optics.elementary import INFINITY
+from tyndall.optics.layers import CLEAR, spreads_light
+from tyndall.optics.point import Point
+from tyndall.optics.sampler import noise
+from tyndall.optics.scattering import Bounce, evaluate, sample
+from tyndall.optics.vectors import BLACK, length, mean
+from tyndall.optics.warps import choose
+from tyndall.trace.direct import facing_of, from_afar, from_lamps
+from tyndall.trace.guide import (
+    OUTSIDE,
+    Edge,
+    Guide,
+    Region,
+    caustic_rivalry,
+    joined_photons_per_path,
+    region_of,
+    splatted_photons_per_path,
+)
+from tyndall.trace.joins import across, link, merge
+from tyndall.trace.pool import Pool
+from tyndall.trace.state import BOUNCE, JOIN, Path, edge_of, kept_in, numbers
+from tyndall.world.camera import pixel_density
+from tyndall.world.world import World
+
+MOST_JOINS = 64.0
+_VISITED_BOUNCES = 3
+
+
+@device
+def arrive(guide: Guide, path: Path, point: Point) -> tuple[Region, float]:
+    """Dim a new vertex by the share of its light that photons have already given. Returns its region, and what is kept."""
+    if not guide.joins:
+        return guide.regions[OUTSIDE], 1.0
+    region = region_of(guide, point)
+    kept = kept_in(guide, path, point, region)
+    point.matte *= kept
+    if point.in_fog:
+        point.emission *= kept
+    return region, where(point.finished, max(kept, 0.25), kept)
+
+
+@device
+def _lamp_samples(guide: Guide, path: Path, point: Point) -> int:
+    return int(guide.T[2]) if path.rough_bounces == 0 and not point.in_fog else 1
+
+
+@device
+def _sky_samples(world: World, guide: Guide, path: Path, point: Point) -> int:
+    if not world.lights.has_sky or (world.lights.sky.smooth and path.rough_bounces > 0):
+        return 0
+    return _lamp_samples(guide, path, point)
+
+
+@device
+def _worth(guide: Guide, path: Path) -> float:
+    """Joins for each path that goes on. Roulette thins out both alike once the throughput is low."""
+    return max(mean(path.throughput), guide.T[3]) / path.reference
+
+
+@device
+def illuminate(
+    world: World,
+    guide: Guide,
+    pool: Pool,
+    path: Path,
+    point: Point,
+    to_eye: Vec,
+    weight: Vec,
+    region: Region,
+    kept: float,
+    slot: int,
+) -> None:
+    """Add the light that a vertex scatters to the eye. `slot` tells apart the vertices of one stretch."""
+    if path.bounces >= world.max_bounces or not greatest(weight) > 0.0:
+        return
+    if not spreads_light(point):
+        _note_visit(path, point, to_eye, weight, 0.0)
+        return
+    distant = from_afar(world, guide, path, point, to_eye, weight, _sky_samples(world, guide, path, point), slot)
+    path.light += distant + from_lamps(
+        world, guide, path, point, to_eye, weight, _lamp_samples(guide, path, point), slot
+    )
+    _note_visit(path, point, to_eye, weight, mean(distant))
+    if guide.joins:
+        edge = Edge(region.cell, _worth(guide, path), 0.0)
+        path.light += weight * _from_photons(
+            world, guide, pool, path, point, to_eye, edge, mean(weight) * kept / path.reference, slot
+        )
+    if guide.merge_radius > 0.0 and path.rough_bounces == 0 and path.bounces > 0:
+        path.light += weight * merge(guide, pool, point, to_eye, path.sample, world.max_bounces - path.bounces)
+
+
+@device
+def _from_photons(
+    world: World, guide: Guide, pool: Pool, path: Path, point: Point, to_eye: Vec, edge: Edge, worth: float, slot: int
+) -> Vec:
+    first, light = edge.cell * (guide.clusters + 1), BLACK
+    wanted, u = min(worth * guide.pick_sums[first + guide.clusters], MOST_JOINS), numbers(path, JOIN, slot)
+    if u.z >= wanted:
+        return BLACK
+    count = max(int(wanted + 0.5), 1)
+    for repeat in range(count):
+        cluster, chance, rest = choose(guide.pick_sums, first, guide.clusters, (repeat + u.x) / count)
+        joined = link(
+            guide, pool, point, to_eye, edge, cluster, noise(path.sampler).x, world.max_bounces - path.bounces - 1
+        )
+        light += across(world, point, joined, path.sampler) / chance
+    return light / (count * min(wanted, 1.0))
+
+
+@device
+def _note_visit(path: Path, point: Point, to_eye: Vec, weight: Vec, distant: float) -> None:
+    if path.visit_count < path.visit_capacity and path.rough_bounces < _VISITED_BOUNCES:
+        visit = path.visits[path.visit_count]
+        visit.point, visit.to_eye, visit.weight, visit.from_afar = point, to_eye, mean(weight), distant
+        visit.pixel, visit.bounces, visit.rough_bounces = path.pixel, path.bounces, path.rough_bounces
+        visit.travelled = path.travelled + length(point.position - path.vertex)
+        path.visit_count += 1
+
+
+@device
+def scatter(
+    world: World, guide: Guide, path: Path, point: Point, to_eye: Vec, region: Region, weight: Vec, u: float
+) -> Bounce:
+    """Choose the next direction, and update the path for it. `weight` is that of reaching the point, and `u` for roulette."""
+    bounce = sample(point, to_eye, numbers(path, BOUNCE, 0), False)
+    throughput = path.throughput * weight * bounce.weight
+    survival = min(greatest(throughput) / guide.T[4], 1.0)
+    if not u < survival or (path.bounces >= world.max_bounces and bounce.lobe != CLEAR):
+        return Bounce(bounce.direction, BLACK, bounce.lobe, bounce.sharp)
+    if bounce.lobe != CLEAR:
+        density = INFINITY if bounce.sharp else max(evaluate(point, to_eye, bounce.direction).density, 1e-20)
+        if not bounce.sharp:
+            if guide.caustics:
+                path.rivalry = caustic_rivalry(
+                    point, bounce.direction, density, _photons_per_path(world, guide, path, point, to_eye, region)
+                )
+            path.lamp_samples, path.sky_samples = (
+                _lamp_samples(guide, path, point),
+                _sky_samples(world, guide, path, point),
+            )
+            path.cell, path.worth, path.facing = region.cell, _worth(guide, path), facing_of(point)
+            path.rough_bounces += 1
+        path.travelled += length(point.position - path.vertex)
+        path.vertex, path.density, path.bounces = point.position, density, path.bounces + 1
+    path.throughput = throughput / survival
+    return bounce
+
+
+@device
+def _photons_per_path(world: World, guide: Guide, path: Path, point: Point, to_eye: Vec, region: Region) -> float:
+    offset = point.position - path.vertex
+    if path.bounces == 0:
+        return splatted_photons_per_path(guide, point, to_eye, pixel_density(world.lens, offset))
+    if path.density == INFINITY:
+        return 0.0
+    return joined_photons_per_path(guide, edge_of(path), point, offset, region.caustic_cluster)

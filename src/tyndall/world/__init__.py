@@ -1,0 +1,1 @@
+"""A scene as flat arrays, and the questions that integrators ask of it."""
