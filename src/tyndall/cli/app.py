@@ -71,7 +71,7 @@ def render(
     length = arguments.duration(time, spp)
     outputs = arguments.picture_paths(output, scene)
     staged = arguments.scene(scene, size, fog, camera, up, changes, spp=spp, exposure=exposure)
-    job = {"time": length, "seed": seed, "method": method, "device": device, "threads": threads}
+    job = {"spp": spp, "time": length, "seed": seed, "method": method, "device": device, "threads": threads}
     pictures.make(staged, scene, job, outputs, denoise=not no_denoise, quiet=quiet)
 
 

@@ -22,6 +22,7 @@ class ProgressReport:
         self._quiet = quiet
         self._bar = _Bar() if sys.stderr.isatty() and not quiet else None
         self._stage = ""
+        self._told_of_compiling = False
         self._stage_began = self._last_line = monotonic()
         self._first_fraction = 0.0
 
@@ -38,7 +39,8 @@ class ProgressReport:
         if progress.stage != self._stage:
             self._stage, self._first_fraction = progress.stage, progress.fraction
             self._stage_began = self._last_line = now
-            if progress.stage == "compiling":
+            if progress.stage == "compiling" and not self._told_of_compiling:
+                self._told_of_compiling = True
                 say("Compiling the renderer for this machine. Later runs skip this.")
         if progress.stage != "rendering":
             if self._bar:

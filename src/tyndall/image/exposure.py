@@ -11,11 +11,13 @@ Values = NDArray[np.float64]
 
 _ZONES_ACROSS = 64
 _MIDDLE_GREY = 0.18
-_HIGHLIGHT = 1.8
+_HIGHLIGHT = 2.0
 """The exposed value that the tone curve shows as a white that still has detail."""
-_HIGHLIGHT_SAY = 0.6
-_WIDEST_RANGE = 200.0
-"""Highlights further above the middle tones than this are left to burn out."""
+_HIGHLIGHT_SAY = 0.65
+_GLARE = 3.5
+"""Lamps and glints burn out at any exposure. They count as no more than this many stops above the bright tones."""
+_MIDDLE_RANGE = (0.025, 0.5)
+"""The darkest and the brightest that the middle tones are ever exposed."""
 
 
 def gain_from_ev100(ev100: float) -> float:
@@ -35,10 +37,12 @@ def meter(pixels: NDArray[np.float32], distance: NDArray[np.float32] | None = No
         return 0.0
     stops = np.log2(luminance[lit])
     weight = np.ones_like(stops) if distance is None else _weights(stops, _zones(1 / np.maximum(distance, 1e-9))[lit])
-    middle = _quantiles(stops, weight, np.linspace(0.25, 0.85, 13)).mean()
-    highlight = min(_quantiles(stops, weight, np.linspace(0.96, 0.995, 8)).mean(), middle + math.log2(_WIDEST_RANGE))
-    for_middle, for_highlight = middle - math.log2(_MIDDLE_GREY), highlight - math.log2(_HIGHLIGHT)
-    return float(for_middle + _HIGHLIGHT_SAY * (for_highlight - for_middle) + math.log2(gain_from_ev100(0)))
+    middle = _quantiles(stops, weight, np.linspace(0.2, 0.7, 11)).mean()
+    bright, *brightest = _quantiles(stops, weight, 1 - np.array([0.07, *np.geomspace(0.03, 0.0003, 9)]))
+    contrast = 2 ** (np.minimum(brightest, bright + _GLARE).mean() - middle)
+    exposed_middle = _MIDDLE_GREY ** (1 - _HIGHLIGHT_SAY) * (_HIGHLIGHT / contrast) ** _HIGHLIGHT_SAY
+    gain = np.clip(exposed_middle, *_MIDDLE_RANGE) / 2**middle
+    return math.log2(gain_from_ev100(0) / gain)
 
 
 def _weights(stops: Values, nearness: Values) -> Values:
@@ -51,7 +55,7 @@ def _weights(stops: Values, nearness: Values) -> Values:
 def _quantiles(values: Values, weight: Values, shares: Values) -> Values:
     order = np.argsort(values)
     below = np.cumsum(weight[order]) - weight[order] / 2
-    return np.interp(shares * weight.sum(), below, values[order])
+    return np.asarray(np.interp(shares * weight.sum(), below, values[order]))
 
 
 def _zones(plane: NDArray[np.floating]) -> Values:
@@ -60,4 +64,4 @@ def _zones(plane: NDArray[np.floating]) -> Values:
     rows, columns = (np.arange(0, length, side) for length in plane.shape)
     sums = np.add.reduceat(np.add.reduceat(plane, rows, 0, np.float64), columns, 1)
     areas = np.outer(np.diff(rows, append=plane.shape[0]), np.diff(columns, append=plane.shape[1]))
-    return np.nan_to_num(sums / areas, posinf=0).ravel()
+    return np.asarray(np.nan_to_num(sums / areas, posinf=0)).ravel()

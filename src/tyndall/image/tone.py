@@ -7,8 +7,8 @@ from tyndall.colorimetry import RGB_FROM_XYZ, blackbody_xyz, srgb_from_linear
 
 Picture = NDArray[np.float32]
 
-_CONTRAST = 1.25
-_GREY_IN, _GREY_OUT = 0.18, 0.2
+_CONTRAST = 1.5
+_GREY_IN, _GREY_OUT = 0.18, 0.18
 _CROSSTALK = 0.06
 _BRADFORD = np.array([[0.8951, 0.2664, -0.1614], [-0.7502, 1.7135, 0.0367], [0.0389, -0.0685, 1.0296]])
 _ROWS_AT_ONCE = 64
