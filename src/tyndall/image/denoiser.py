@@ -2,6 +2,7 @@
 
 import warnings
 from importlib.util import find_spec
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,33 +28,40 @@ def denoise(
         return pixels
     import pyoidn
 
+    guides = {"albedo": albedo, "normal": normal} if albedo is not None else {}
+    images = {name: np.array(guide, np.float16, order="C") for name, guide in guides.items() if guide is not None}
     clean = np.array(pixels, np.float32, order="C")
-    images = {"color": clean, "output": clean}
-    if albedo is not None:
-        images["albedo"] = _packed(albedo)
-        if normal is not None:
-            images["normal"] = _packed(normal)
     with pyoidn.Device() as device:
         device.set_int("numThreads", threads or 0)
         device.set_bool("setAffinity", False)
         device.commit()
-        network = pyoidn.Filter(device)  # Not in a `with`: its __exit__ swallows exceptions, Ctrl-C among them.
-        try:
-            for name, image in images.items():
-                half = image.dtype == np.float16
-                network.set_image(name, image, pyoidn.OIDN_FORMAT_HALF3 if half else pyoidn.OIDN_FORMAT_FLOAT3)
-            network.set_bool("hdr", True)
-            network.set_float("inputScale", gain)
-            network.set_int("maxMemoryMB", _MEMORY_MB)
-            network.commit()
-            network.execute()
-        finally:
-            network.release()
+        # Smoke and depth of field make the guides noisy too, and noise in a guide would be kept as detail.
+        for name, guide in images.items():
+            _filter(device, {name: guide, "output": guide})
+        _filter(device, {**images, "color": clean, "output": clean}, gain)
         if error := device.get_error():
             warnings.warn(f"Open Image Denoise failed ({error}), so the picture keeps its noise.", stacklevel=2)
             return pixels
     return clean
 
 
-def _packed(guide: NDArray[np.floating]) -> NDArray[np.floating]:
-    return np.ascontiguousarray(guide, np.float16 if guide.dtype == np.float16 else np.float32)
+def _filter(device: Any, images: dict[str, NDArray[Any]], gain: float | None = None) -> None:
+    """Runs the network on light that has a `gain`, or else on a guide."""
+    import pyoidn
+
+    network = pyoidn.Filter(device)  # Not in a `with`: its __exit__ swallows exceptions, Ctrl-C among them.
+    try:
+        for name, image in images.items():
+            half = image.dtype == np.float16
+            network.set_image(name, image, pyoidn.OIDN_FORMAT_HALF3 if half else pyoidn.OIDN_FORMAT_FLOAT3)
+        if gain is None:
+            network.set_quality(pyoidn.OIDN_QUALITY_BALANCED)
+        else:
+            network.set_bool("hdr", True)
+            network.set_bool("cleanAux", "normal" in images)
+            network.set_float("inputScale", gain)
+        network.set_int("maxMemoryMB", _MEMORY_MB)
+        network.commit()
+        network.execute()
+    finally:
+        network.release()

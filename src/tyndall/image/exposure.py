@@ -10,10 +10,12 @@ from tyndall.colorimetry import LUMINANCE
 Values = NDArray[np.float64]
 
 _ZONES_ACROSS = 64
-_MIDDLE_GREY = 0.18
+_MIDDLE_GREY = 0.1
+"""Darker than a grey card, since fog is seen best against the dark."""
 _HIGHLIGHT = 2.0
 """The exposed value that the tone curve shows as a white that still has detail."""
-_HIGHLIGHT_SAY = 0.65
+_HIGHLIGHT_SAY = 0.7
+"""The highlights' share in the decision."""
 _GLARE = 3.5
 """Lamps and glints burn out at any exposure. They count as no more than this many stops above the bright tones."""
 _MIDDLE_RANGE = (0.025, 0.5)
@@ -28,15 +30,16 @@ def gain_from_ev100(ev100: float) -> float:
 def meter(pixels: NDArray[np.float32], distance: NDArray[np.float32] | None = None) -> float:
     """The EV100 that shows a picture well, whatever its units.
 
-    The middle tones ask to be middle grey, the highlights to be white, and the meter settles between the two. So a
+    The middle tones ask to be grey, the highlights to be white, and the meter settles between the two. So a
     picture of little contrast (a cloud, dense fog) comes out bright, and a few beams in the dark keep their dark.
     """
-    luminance = _zones(pixels @ LUMINANCE.astype(np.float32))
+    light = pixels @ LUMINANCE.astype(np.float32)
+    luminance = np.nan_to_num(_zones(np.add, light) / _zones(np.add, np.ones_like(light)), posinf=0)
     lit = luminance > 1e-5 * np.quantile(luminance, 0.999)
     if not lit.any():
         return 0.0
     stops = np.log2(luminance[lit])
-    weight = np.ones_like(stops) if distance is None else _weights(stops, _zones(1 / np.maximum(distance, 1e-9))[lit])
+    weight = np.ones_like(stops) if distance is None else _weights(stops, _zones(np.maximum, distance)[lit])
     middle = _quantiles(stops, weight, np.linspace(0.2, 0.7, 11)).mean()
     bright, *brightest = _quantiles(stops, weight, 1 - np.array([0.07, *np.geomspace(0.03, 0.0003, 9)]))
     contrast = 2 ** (np.minimum(brightest, bright + _GLARE).mean() - middle)
@@ -45,11 +48,11 @@ def meter(pixels: NDArray[np.float32], distance: NDArray[np.float32] | None = No
     return math.log2(gain_from_ev100(0) / gain)
 
 
-def _weights(stops: Values, nearness: Values) -> Values:
+def _weights(stops: Values, distance: Values) -> Values:
     """Next to nothing for windows: a lesser part of the picture that is far beyond the rest, and far brighter."""
-    beyond = nearness < 0.4 * np.median(nearness)
+    beyond = distance > 2.5 * np.median(distance)
     above = stops - np.median(stops)
-    return np.where(beyond, np.interp(above, (1.5, 3.5), (1, 0.002)), 1.0)
+    return np.where(beyond, np.interp(above, (1.5, 3.5), (1, 1e-6)), 1.0)
 
 
 def _quantiles(values: Values, weight: Values, shares: Values) -> Values:
@@ -58,10 +61,8 @@ def _quantiles(values: Values, weight: Values, shares: Values) -> Values:
     return np.asarray(np.interp(shares * weight.sum(), below, values[order]))
 
 
-def _zones(plane: NDArray[np.floating]) -> Values:
-    """The means of small squares, so that neither noise nor the picture's size sways the meter."""
+def _zones(combine: np.ufunc, plane: NDArray[np.floating]) -> Values:
+    """One value for each small square, so that neither noise nor the picture's size sways the meter."""
     side = max(1, round(math.sqrt(plane.size) / _ZONES_ACROSS))
     rows, columns = (np.arange(0, length, side) for length in plane.shape)
-    sums = np.add.reduceat(np.add.reduceat(plane, rows, 0, np.float64), columns, 1)
-    areas = np.outer(np.diff(rows, append=plane.shape[0]), np.diff(columns, append=plane.shape[1]))
-    return np.asarray(np.nan_to_num(sums / areas, posinf=0)).ravel()
+    return np.asarray(combine.reduceat(combine.reduceat(plane, columns, 1), rows, 0), np.float64).ravel()
