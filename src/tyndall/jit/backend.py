@@ -22,6 +22,14 @@ define <8 x float> @compress(<8 x float> %values, i8 %lanes) {
   ret <8 x float> %packed
 }"""
 
+_PREFETCH = """
+declare void @llvm.prefetch.p0(ptr, i32, i32, i32)
+define void @prefetch(ptr %place) {
+  call void @llvm.prefetch.p0(ptr %place, i32 0, i32 3, i32 1)
+  ret void
+}"""
+_NO_PREFETCH = "define void @prefetch(ptr %place) { ret void }"
+
 
 def _compress_by_table() -> str:
     """Elsewhere a table gives each lane's source, which AVX2 and NEON turn into one permutation."""
@@ -48,7 +56,8 @@ define <8 x float> @compress(<8 x float> %packed0, i8 %lanes) {{
 
 def machine_code(kernel: DeviceFunction) -> bytes:
     machine = cache.host_machine()
-    return bytes(machine.emit_object(optimised(kernel, machine, "+avx512vl" in cache.processor()[1])))
+    compress = _COMPRESS_DIRECTLY if "+avx512vl" in cache.processor()[1] else _compress_by_table()
+    return bytes(machine.emit_object(_optimised(kernel, machine, compress, _PREFETCH)))
 
 
 def ptx(kernel: DeviceFunction) -> str:
@@ -56,14 +65,14 @@ def ptx(kernel: DeviceFunction) -> str:
     llvm.initialize_all_targets()
     llvm.initialize_all_asmprinters()
     machine = llvm.Target.from_triple("nvptx64-nvidia-cuda").create_target_machine(cpu="sm_75", opt=3)
-    return str(machine.emit_assembly(optimised(kernel, machine, False)))
+    return str(machine.emit_assembly(_optimised(kernel, machine, _compress_by_table(), _NO_PREFETCH)))
 
 
-def optimised(kernel: DeviceFunction, machine: Any, can_compress: bool) -> Any:
+def _optimised(kernel: DeviceFunction, machine: Any, *helpers: str) -> Any:
     annotations, result = kernel.annotations
     top = frontend.translate(kernel, tuple(map(numba_type, annotations)), numba_type(result))
     module = llvm.parse_assembly(_entry(top))
-    for text in (*_reachable(top, {}).values(), _COMPRESS_DIRECTLY if can_compress else _compress_by_table()):
+    for text in (*_reachable(top, {}).values(), *helpers):
         module.link_in(llvm.parse_assembly(text))
     module.triple, module.data_layout = machine.triple, str(machine.target_data)
     for symbol in (*module.functions, *module.global_variables):

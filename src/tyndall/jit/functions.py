@@ -69,6 +69,12 @@ def kernel(function: Callable[P, T]) -> Callable[P, T]:
     return cast(Callable[P, T], Kernel(function))
 
 
+def preload(*kernels: Callable[..., Any]) -> None:
+    """Compile or load kernels now, so that doing so is not timed as part of their work."""
+    for each in kernels:
+        cast(Kernel, each).load()
+
+
 @contextlib.contextmanager
 def compiling(announce: Callable[[], None]) -> Iterator[None]:
     """Within this block, call `announce` before any kernel is compiled."""

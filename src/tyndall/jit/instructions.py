@@ -81,11 +81,15 @@ def _push_lanes(builder: Any, stack: Any, top: Any, source: Any, lanes: Any) -> 
     return builder.add(top, builder.ctpop(lanes))
 
 
-def _prefetch(builder: Any, place: Any) -> None:
-    signature = ir.FunctionType(ir.VoidType(), [place.type, I32, I32, I32])
-    builder.call(
-        cgutils.get_or_insert_function(builder.module, signature, "llvm.prefetch.p0"), [place, I32(0), I32(3), I32(1)]
-    )
+def _prefetch(record: Pointer) -> Recipe:
+    """`backend.py` defines `prefetch`, for one cache line."""
+
+    def emit(builder: Any, place: Any) -> None:
+        fetch = cgutils.get_or_insert_function(builder.module, ir.FunctionType(ir.VoidType(), [place.type]), "prefetch")
+        for offset in range(0, dtype_of(record.kind).itemsize, 64):
+            builder.call(fetch, [builder.gep(place, [I64(offset)])])
+
+    return Recipe(types.none, (record,), emit)
 
 
 def _reverse_bits(builder: Any, x: Any) -> Any:
@@ -121,7 +125,7 @@ RULES |= {
     primitives.lowest_bit: lambda _: Recipe(INT, (INT,), lambda b, x: b.cttz(x, I1(0))),
     primitives.load8: lambda array, _: Recipe(WIDE, (array, INT), lambda b, a, i: b.load(_eight_at(b, a, i), align=4)),
     primitives.push_lanes: lambda stack, _, source, __: Recipe(INT, (stack, INT, source, INT), _push_lanes),
-    primitives.prefetch: lambda record: Recipe(types.none, (record,), _prefetch),
+    primitives.prefetch: _prefetch,
     primitives.bits_of: lambda _: Recipe(INT, (FLOAT,), lambda b, x: b.zext(b.bitcast(x, I32), I64)),
     primitives.from_bits: lambda _: Recipe(FLOAT, (INT,), lambda b, x: b.bitcast(b.trunc(x, I32), F32)),
     primitives.reverse_bits: _lanewise(_reverse_bits),

@@ -13,10 +13,17 @@ from tyndall.jobs.sampling import Exposure, Method
 from tyndall.jobs.threads import Threads, usable_cores
 from tyndall.scene import Scene
 from tyndall.staging import complete
+from tyndall.trace.forward import ForwardMethod
 from tyndall.trace.joined import PathMethod
-from tyndall.world.world import build_world
+from tyndall.trace.passes import Run
+from tyndall.trace.whitted import WhittedMethod
+from tyndall.world.world import Survey, build_world
 
-METHODS = ("path", "whitted", "forward")
+METHODS: dict[str, Callable[[Survey, int, Run], Method]] = {
+    "path": PathMethod,
+    "whitted": WhittedMethod,
+    "forward": ForwardMethod,
+}
 _MOST_SAMPLES = 1 << 24
 
 
@@ -51,7 +58,7 @@ def render(
     """
     if not isinstance(scene, Scene):
         raise InputError(f"`render` takes a Scene, not {scene!r:.80}. Read a file with `tyndall.load` first.")
-    check_choice("method", method, METHODS)
+    check_choice("method", method, tuple(METHODS))
     if device == "cuda":
         raise InputError("This version renders on the CPU only. Leave `device` out.")
     check_choice("device", device, ("auto", "cpu"))
@@ -78,7 +85,7 @@ class _Job:
             with compiling(lambda: self.report(Progress("compiling"))), Threads(threads, self._report) as pool:
                 scene = complete(scene)
                 survey = build_world(scene, gather(scene))
-                method: Method = PathMethod(survey, seed, pool.run)
+                method = METHODS[name](survey, seed, pool.run)
                 self.exposure, self.started, done = Exposure(scene.render), perf_counter(), 0
                 while count := self._next_batch(done, self.exposure.batch):
                     self.exposure.add(method, range(done, done + count), pool.run)

@@ -203,6 +203,23 @@ def _falls_back(point: Point, to_eye: Vec) -> bool:
 
 
 @device
+def sharp_lobes(point: Point, to_eye: Vec) -> tuple[Bounce, Bounce]:
+    """All that a finished surface mirrors, and all that it refracts, in single directions."""
+    finish, normal = point.finish, glossy_normal(point, to_eye)
+    cosine = dot(to_eye, normal)
+    shares = layers(point, cosine, finish.eta)
+    mirrored = _facet_color(finish, shares, COAT, cosine) if finish.coat > 0.0 and finish.coat_alpha == 0.0 else BLACK
+    refracted = BLACK
+    if finish.alpha == 0.0:
+        reflected = 1.0 if finish.thin else reflectance(cosine, finish.eta)
+        mirrored += _facet_color(finish, shares, GLOSS, cosine) + shares.glass * reflected
+        if shares.glass > 0.0:
+            refracted = finish.tint * (shares.glass * (1.0 - reflected) / (finish.eta * finish.eta))
+    onward = unit(refract(to_eye, normal, finish.eta))
+    return Bounce(reflect(to_eye, normal), mirrored, GLOSS, True), Bounce(onward, refracted, GLASS, True)
+
+
+@device
 def send(point: Point, to_eye: Vec, to_light: Vec) -> Response:
     """What a photon that arrived on the normal's side sends toward the eye, per steradian, for each unit of power."""
     cos_eye, cos_light = dot(to_eye, point.normal), dot(to_light, point.normal)

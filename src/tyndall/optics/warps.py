@@ -61,8 +61,10 @@ def choose_lane(weights: Wide, u: float) -> tuple[int, float, float]:
     sums = running_sum(weights)
     target = u * sums[7]
     found = lanes_of((sums > target) & (weights > 0.0))
-    if found == 0:
-        return 0, 0.0, 0.0
-    lane = lowest_bit(found)
+    lane = lowest_bit(found) & 7
     weight = weights[lane]
-    return lane, weight / sums[7], min(max(1.0 - (sums[lane] - target) / weight, 0.0), BELOW_ONE)
+    return (
+        lane,
+        where(found != 0, weight / sums[7], 0.0),
+        min(max(1.0 - (sums[lane] - target) / weight, 0.0), BELOW_ONE),
+    )

@@ -7,19 +7,20 @@ from tyndall.jit import Quad, Vec, device, where
 from tyndall.optics.elementary import INFINITY, PI, clamp, power_heuristic
 from tyndall.optics.equiangular import sample_sweep, sweep, sweep_density
 from tyndall.optics.fog_profiles import GRID
-from tyndall.optics.point import Point, leave, medium_toward, off_surface, transmits
+from tyndall.optics.point import Point, off_surface, transmits
 from tyndall.optics.sampler import noise
 from tyndall.optics.scattering import evaluate
 from tyndall.optics.vectors import BLACK, FAR, Ray, dot, length, mean
 from tyndall.optics.warps import cosine_weighted
 from tyndall.trace.guide import Guide, camera_share, caustic_odds
 from tyndall.trace.state import LAMP, LAMP_SITE, LAMP_SWEEP, SKY, SUN, Path, kept_share, numbers
+from tyndall.trace.steps import unshadowed_share
 from tyndall.world.lamps import SPOT, Arrival, lamp_density, sample_lamp
 from tyndall.world.light_tree import chance_for_point, choose_for_point, choose_for_stretch
 from tyndall.world.lights import emitted, sample_sun, sun_density, sun_radiance
 from tyndall.world.sky import sample_sky, sky_density, sky_radiance
 from tyndall.world.stretch import Stretch, choose_span, describe_fog, force_collision, forced_density, transmittance
-from tyndall.world.world import World, visibility
+from tyndall.world.world import World
 
 
 @device
@@ -38,9 +39,7 @@ def _receive(
     survival = min(mean(light) / (guide.T[1] * path.reference), 1.0)
     if not mean(light) > 0.0 or (survival < 1.0 and noise(path.sampler).x >= survival):
         return BLACK
-    ray = leave(point, arrival.direction)
-    distance = arrival.distance - dot(ray.origin - point.position, arrival.direction)
-    return light / survival * visibility(world, ray, distance, medium_toward(point, arrival.direction), path.sampler)
+    return light / survival * unshadowed_share(world, point, arrival, path.sampler)
 
 
 @device

@@ -50,6 +50,9 @@ class Guide(Record):
     reference_width: int
     reference_height: int
     clusters: int
+    first_caustic: int
+    """The clusters from this one on hold caustic photons."""
+    has_fog: bool
     joins: bool
     caustics: bool
     caustic_power: float
@@ -147,7 +150,7 @@ def splatted_photons_per_path(guide: Guide, point: Point, to_eye: Vec, pixel_den
     )
 
 
-TUNING = np.array([2, 0.03, 2, 0.25, 0.25, 1, 2, 2, 8, 1 / 8, 2, 1, 1 / 16, 16, 1, 0, 0, 0, 0, 0, 0, 0], np.float32)
+TUNING = np.array([2, 0.03, 2, 0.25, 0.25, 1, 2, 2, 8, 1 / 8, 2, 1, 1 / 16, 16, 1, 256, 0, 0, 0, 0, 0, 0], np.float32)
 
 
 def plain_guide() -> Guide:
@@ -165,6 +168,8 @@ def plain_guide() -> Guide:
         reference_width=1,
         reference_height=1,
         clusters=0,
+        first_caustic=0,
+        has_fog=False,
         joins=False,
         caustics=False,
         caustic_power=INFINITY,

@@ -1,9 +1,8 @@
 """Joining a camera vertex to photons: by a shadow ray, or for caustics that nothing else can reach, by merging."""
 
-from typing import NamedTuple
 
-from tyndall.jit import Vec, Wide, device, floor, greatest, load8, maximum, sqrt, total, where
-from tyndall.optics.elementary import INFINITY, PI
+from tyndall.jit import Record, Vec, Wide, device, floor, greatest, load8, maximum, prefetch, sqrt, total, where
+from tyndall.optics.elementary import PI
 from tyndall.optics.phase import phase
 from tyndall.optics.point import Point, medium_toward, off_surface
 from tyndall.optics.sampler import Sampler
@@ -20,58 +19,70 @@ from tyndall.trace.guide import (
     joins_to,
     region_of,
 )
-from tyndall.trace.pool import BLOCKS, OPAQUE, TWO_SIDED, Candidates, Pool, Slot, bucket_of, merge_radius, photon_of
+from tyndall.trace.pool import BLOCKS, OPAQUE, TWO_SIDED, Pool, Slot, bucket_of, merge_radius, photon_of
 from tyndall.world.world import World, visibility
 
 
-class Link(NamedTuple):
-    """A join that still needs its shadow ray."""
+class Join(Record):
+    """One join, as it goes through `begin_join`, `choose_photon`, `weigh_join` and `across`."""
 
     light: Vec
-    """An estimate of what the whole cluster sends through the point to the eye."""
-    ray: Ray
+    """An estimate of what the whole cluster sends through the point to the eye, were nothing in the way."""
+    origin: Vec
+    direction: Vec
     distance: float
+    cluster: int
+    chance: float
+    """Of the cluster."""
+    u: float
+    block: int
+    lane: int
+    scale: float
+    """The number of the cluster's photons that the chosen one stands for; zero if there is none."""
+    sent: float
+    joins: float
 
 
 @device
-def _promise(eight: Candidates, point: Point, to_eye: Vec, joins: float) -> tuple[Wide, Wide]:
-    """About what each photon would give, after sharing; and the share of its power that it sends this way, per steradian."""
+def begin_join(pool: Pool, join: Join, u: float) -> None:
+    """Choose eight of the cluster's photons."""
+    join.block, join.u = join.cluster * BLOCKS + int(u * BLOCKS), u * BLOCKS - int(u * BLOCKS)
+    prefetch(pool.candidates[join.block])
+
+
+@device
+def choose_photon(guide: Guide, pool: Pool, point: Point, to_eye: Vec, edge: Edge, join: Join) -> None:
+    """Choose one of the eight, by about what each would give."""
+    eight, join.joins = pool.candidates[join.block], joins_to(guide, edge, join.cluster)
     toward = offsets(point.position, WideVec(load8(eight.x, 0), load8(eight.y, 0), load8(eight.z, 0)))
     distance_squared = maximum(dots(toward, toward), 1e-12)
     inverse, shape = 1.0 / sqrt(distance_squared), load8(eight.shape, 0)
     cosine = -dots(toward, WideVec(load8(eight.axis_x, 0), load8(eight.axis_y, 0), load8(eight.axis_z, 0))) * inverse
     facing = where(shape < TWO_SIDED, maximum(cosine, 0.0), abs(cosine))
-    sent = where(shape < OPAQUE, phase(shape, cosine), facing * (1.0 / PI))
+    sent = facing * (1.0 / PI)
+    if guide.has_fog:
+        sent, facing = where(shape < OPAQUE, phase(shape, cosine), sent), where(shape < OPAQUE, Wide(1.0), facing)
     if point.in_fog:
         received = phase(Wide(point.anisotropy), -dots(toward, spread(to_eye)) * inverse)
     else:
         received = dots(toward, spread(point.shading)) * inverse * (1.0 / PI)
         received = abs(received) + 0.03 if point.finished else maximum(received, 0.0)
-    promise = sent * received / distance_squared
-    if joins < INFINITY:
-        photons, paths = (
-            joins * load8(eight.share, 0) * distance_squared,
-            received * where(shape < OPAQUE, Wide(1.0), facing),
-        )
-        promise *= photons * photons / (photons * photons + paths * paths + 1e-30)
-    return promise, sent
+    photons, paths = join.joins * load8(eight.share, 0) * distance_squared, received * facing
+    share = where(
+        join.cluster < guide.first_caustic, photons * photons / (photons * photons + paths * paths + 1e-30), Wide(1.0)
+    )
+    lane, chance, _ = choose_lane(sent * received * share * (inverse * inverse), join.u)
+    join.lane, join.sent = lane, sent[lane]
+    join.scale = where((chance > 0.0) & (pool.flux[join.cluster] > 0.0), BLOCKS / chance, 0.0)
+    prefetch(pool.slots[8 * join.block + lane])
 
 
 @device
-def link(
-    guide: Guide, pool: Pool, point: Point, to_eye: Vec, edge: Edge, cluster: int, u: float, bounces_left: int
-) -> Link:
-    """Choose one of a cluster's photons, from eight, by what it promises."""
-    nothing = Link(BLACK, Ray(point.position, to_eye), 0.0)
-    if pool.flux[cluster] == 0.0:
-        return nothing
-    block = cluster * BLOCKS + int(u * BLOCKS)
-    eight, joins = pool.candidates[block], joins_to(guide, edge, cluster)
-    promise, sent = _promise(eight, point, to_eye, INFINITY if guide.caustic_flux[cluster] > 0.0 else joins)
-    lane, chance, _ = choose_lane(promise, u * BLOCKS - int(u * BLOCKS))
-    slot = pool.slots[8 * block + lane]
-    if chance == 0.0 or slot.bounces > bounces_left:
-        return nothing
+def weigh_join(guide: Guide, pool: Pool, point: Point, to_eye: Vec, edge: Edge, bounces_left: int, join: Join) -> None:
+    eight, lane, slot = pool.candidates[join.block], join.lane, pool.slots[8 * join.block + join.lane]
+    if join.scale == 0.0 or slot.bounces > bounces_left:
+        join.light = BLACK
+        return
     target, axis = (
         Vec(eight.x[lane], eight.y[lane], eight.z[lane]),
         Vec(eight.axis_x[lane], eight.axis_y[lane], eight.axis_z[lane]),
@@ -79,22 +90,29 @@ def link(
     if eight.shape[lane] == TWO_SIDED:
         target = off_surface(photon_of(pool, slot).point, point.position - target)
     origin = off_surface(point, target - point.position)
-    distance = max(length(target - origin), 1e-9)
-    direction = (target - origin) / distance
+    distance_squared = max(dot(target - origin, target - origin), 1e-18)
+    direction = (target - origin) / sqrt(distance_squared)
     response = evaluate(point, to_eye, direction)
-    paths = (
-        response.density * (1.0 if eight.shape[lane] < OPAQUE else abs(dot(direction, axis))) / (distance * distance)
-    )
-    edge = Edge(edge.cell, edge.worth, response.density)
+    paths = response.density * where(eight.shape[lane] < OPAQUE, 1.0, abs(dot(direction, axis)))
+    odds_per_join = eight.share[lane] * distance_squared / max(paths, 1e-20)
     if slot.caustic:
-        light = _from_caustic(guide, pool, slot, edge, cluster, target - origin, eight.share[lane] / max(paths, 1e-30))
+        light = _from_caustic(
+            guide,
+            pool,
+            slot,
+            Edge(edge.cell, edge.worth, response.density),
+            join.cluster,
+            target - origin,
+            odds_per_join,
+        )
     else:
-        photon = photon_of(pool, slot)
-        light = Vec(sent[lane]) if slot.plain else send(photon.point, -direction, photon.to_light).matte
-        odds = joins * eight.share[lane] / max(paths, 1e-30)
-        light *= 1.0 / (1.0 + 1.0 / (odds * odds))
-    light *= slot.power * response.value * (BLOCKS / (chance * distance * distance))
-    return Link(light, Ray(origin, direction), distance * 0.99999)
+        light = Vec(join.sent)
+        if not slot.plain:
+            light = send(photon_of(pool, slot).point, -direction, photon_of(pool, slot).to_light).matte
+        odds = min(join.joins * odds_per_join, 1e9)
+        light *= odds * odds * camera_share(odds)
+    join.light = light * slot.power * response.value * (join.scale / distance_squared)
+    join.origin, join.direction, join.distance = origin, direction, sqrt(distance_squared) * 0.99999
 
 
 @device
@@ -113,13 +131,12 @@ def _from_caustic(
 
 
 @device
-def across(world: World, point: Point, joined: Link, sampler: Sampler) -> Vec:
-    """The light of a link that arrives."""
-    if not greatest(joined.light) > 0.0:
+def across(world: World, point: Point, join: Join, sampler: Sampler) -> Vec:
+    """The light of a join that arrives."""
+    if not greatest(join.light) > 0.0:
         return BLACK
-    return joined.light * visibility(
-        world, joined.ray, joined.distance, medium_toward(point, joined.ray.direction), sampler
-    )
+    ray = Ray(join.origin, join.direction)
+    return join.light * visibility(world, ray, join.distance, medium_toward(point, join.direction), sampler)
 
 
 @device

@@ -5,7 +5,6 @@ photons only where they arrive by way of those.
 """
 
 from tyndall.jit import Array, Record, Vec, device, greatest, kernel, local
-from tyndall.optics.elementary import INFINITY
 from tyndall.optics.fog_profiles import GRID
 from tyndall.optics.layers import CLEAR, spreads_light
 from tyndall.optics.point import AIR, Point
@@ -123,8 +122,8 @@ def _follow(world: World, source: Source, walk: _Walk, stretch: Stretch) -> None
             point, photon.to_light, draw(sampler, 3 + 2 * step) if step < _EVEN_STEPS else noise(sampler), True
         )
         if bounce.lobe != CLEAR:
-            # Once two rough vertices follow each other, or the camera can find the source, other strategies take over.
-            if walk.caustic and not bounce.sharp and not (after_sharp and radiance == INFINITY):
+            # Where two rough vertices follow each other, a shadow ray can join them, and the caustic is over.
+            if walk.caustic and not bounce.sharp and not after_sharp:
                 return
             photon.bounces, after_sharp = photon.bounces + 1, bounce.sharp
         power *= bounce.weight

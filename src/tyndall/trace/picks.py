@@ -16,7 +16,7 @@ from tyndall.optics.sampler import Sampler, noise, start
 from tyndall.optics.vectors import mean
 from tyndall.optics.warps import choose
 from tyndall.trace.guide import Edge, Guide, region_of
-from tyndall.trace.joins import across, link
+from tyndall.trace.joins import Join, across, begin_join, choose_photon, weigh_join
 from tyndall.trace.passes import Pass, Plan, Run
 from tyndall.trace.pool import Pool
 from tyndall.trace.state import Visit
@@ -66,7 +66,7 @@ def _try_joins(
     size: int,
 ) -> None:
     """The tallies are a table of sums of squares, one of counts, and the sum of all the light."""
-    sampler = local(Sampler)
+    sampler, join = local(Sampler), local(Join)
     start(sampler, world.sobol, seed, _STREAM, 0, trial)
     for index in range(count):
         visit, u = visits[index], noise(sampler)
@@ -74,17 +74,11 @@ def _try_joins(
         first = edge.cell * (guide.clusters + 1)
         for repeat in range(_JOINS if guide.pick_sums[first + guide.clusters] > 0.0 else 0):
             cluster, chance, _ = choose(guide.pick_sums, first, guide.clusters, (repeat + u.x) / _JOINS)
-            joined = link(
-                guide,
-                pool,
-                visit.point,
-                visit.to_eye,
-                edge,
-                cluster,
-                noise(sampler).x,
-                world.max_bounces - visit.bounces - 1,
-            )
-            light = mean(across(world, visit.point, joined, sampler))
+            join.cluster = cluster
+            begin_join(pool, join, noise(sampler).x)
+            choose_photon(guide, pool, visit.point, visit.to_eye, edge, join)
+            weigh_join(guide, pool, visit.point, visit.to_eye, edge, world.max_bounces - visit.bounces - 1, join)
+            light = mean(across(world, visit.point, join, sampler))
             tallies[edge.cell * guide.clusters + cluster] += light * light
             tallies[size + edge.cell * guide.clusters + cluster] += 1.0
             tallies[2 * size] += visit.weight * light / (chance * _JOINS)

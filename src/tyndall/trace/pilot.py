@@ -107,6 +107,23 @@ class _Pilot:
         trials["weight"] = 1 / self.reference[chosen]
         picks, light = refine_picks(plan, picks, trials, self.seed, self.run)
         self.joined = light * visits["weight"][visits["rough_bounces"] == 0].sum() / self.glance.paths
+        import os
+
+        if os.environ.get("DBG"):
+            print(
+                "joined",
+                self.joined,
+                "joins",
+                (picks.sum(1)[guide.regions["cell"][self.visited]] * self.worth).sum(),
+                picks.shape,
+                len(self.measure),
+                "photons",
+                len(ordinary.photons) // 2,
+                len(caustic.photons) // 2,
+                wanted,
+                "visits",
+                len(visits) / self.glance.paths,
+            )
         if self.joined < _LEAST_JOINED:
             picks[:, :first_caustic], plan = 0, dataclasses.replace(plan, ordinary=None)
             if caustic.source is None:
@@ -198,7 +215,7 @@ class _Pilot:
         self, plain: Guide, ordinary: _Population, caustic: _Population, batches: int
     ) -> tuple[Guide, Floats, int]:
         """The guide without its picks, a first guess at those, and the number of the first caustic cluster."""
-        bounced, count = self.visits["rough_bounces"] > 0, int(np.clip(self.paths * TUNING[12], 8, 256))
+        bounced, count = self.visits["rough_bounces"] > 0, int(np.clip(self.paths * TUNING[12], 8, TUNING[15]))
         cells = self._cluster(
             self.visited, self.visits["point"]["position"], self.worth, self.worth * np.where(bounced, 0.3, 1), count
         )
@@ -236,6 +253,8 @@ class _Pilot:
                 np.zeros(first_caustic), np.where(clusters[1].amounts > 0, clusters[1].amounts, 1e30)
             ].astype(np.float32),
             clusters=len(amounts),
+            first_caustic=first_caustic,
+            has_fog=self.survey.world.fogs.count > 0,
             joins=True,
             caustics=caustic.source is not None,
             caustic_power=float(np.median(brightness)) * TUNING[14] / batches if len(brightness) else 1e30,

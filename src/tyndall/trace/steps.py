@@ -1,13 +1,15 @@
 """Steps that every kind of path takes."""
 
 from tyndall.jit import Vec, device
-from tyndall.optics.point import AIR, Point, leave
+from tyndall.optics.point import AIR, Point, leave, medium_toward
+from tyndall.optics.sampler import Sampler
 from tyndall.optics.vectors import WHITE, Ray, dot
 from tyndall.world.camera import camera_ray
+from tyndall.world.lamps import Arrival
 from tyndall.world.rays import find_interior
 from tyndall.world.solids import Interior, cross_surface, medium, solid_transmittance
 from tyndall.world.stretch import Stretch, find_stretch
-from tyndall.world.world import World
+from tyndall.world.world import World, visibility
 
 MOST_PANES = 256
 """Stretches that a path may have beyond `max_bounces`, since passing through a pane is no bounce."""
@@ -30,6 +32,15 @@ def enter_stretch(world: World, ray: Ray, distance: float, interior: Interior, s
         return WHITE
     stretch.count = stretch.grids = 0
     return solid_transmittance(world.geometry, medium(interior), distance)
+
+
+@device
+def unshadowed_share(world: World, point: Point, arrival: Arrival, sampler: Sampler) -> Vec:
+    """How much of an arrival really reaches the point."""
+    ray = leave(point, arrival.direction)
+    return visibility(
+        world, ray, arrival.distance - 2.0 * point.clearance, medium_toward(point, arrival.direction), sampler
+    )
 
 
 @device

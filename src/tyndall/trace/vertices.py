@@ -1,6 +1,8 @@
 """What a camera path does at a vertex: gather light there by every strategy, and scatter on."""
 
-from tyndall.jit import Vec, device, greatest, where
+from typing import Annotated
+
+from tyndall.jit import Array, Record, Vec, device, greatest, local, where
 from tyndall.optics.elementary import INFINITY
 from tyndall.optics.layers import CLEAR, spreads_light
 from tyndall.optics.point import Point
@@ -19,14 +21,18 @@ from tyndall.trace.guide import (
     region_of,
     splatted_photons_per_path,
 )
-from tyndall.trace.joins import across, link, merge
+from tyndall.trace.joins import Join, across, begin_join, choose_photon, merge, weigh_join
 from tyndall.trace.pool import Pool
 from tyndall.trace.state import BOUNCE, JOIN, Path, edge_of, kept_in, numbers
 from tyndall.world.camera import pixel_density
 from tyndall.world.world import World
 
-MOST_JOINS = 64.0
+MOST_JOINS = 64
 _VISITED_BOUNCES = 3
+
+
+class _Joins(Record):
+    items: Annotated[Array[Join], MOST_JOINS]
 
 
 @device
@@ -101,13 +107,18 @@ def _from_photons(
     wanted, u = min(worth * guide.pick_sums[first + guide.clusters], MOST_JOINS), numbers(path, JOIN, slot)
     if u.z >= wanted:
         return BLACK
-    count = max(int(wanted + 0.5), 1)
+    count, joins = max(int(wanted + 0.5), 1), local(_Joins).items
+    # Each step is taken for all the joins before the next, so that they wait for memory together.
     for repeat in range(count):
-        cluster, chance, rest = choose(guide.pick_sums, first, guide.clusters, (repeat + u.x) / count)
-        joined = link(
-            guide, pool, point, to_eye, edge, cluster, noise(path.sampler).x, world.max_bounces - path.bounces - 1
-        )
-        light += across(world, point, joined, path.sampler) / chance
+        join = joins[repeat]
+        join.cluster, join.chance, _ = choose(guide.pick_sums, first, guide.clusters, (repeat + u.x) / count)
+        begin_join(pool, join, noise(path.sampler).x)
+    for repeat in range(count):
+        choose_photon(guide, pool, point, to_eye, edge, joins[repeat])
+    for repeat in range(count):
+        weigh_join(guide, pool, point, to_eye, edge, world.max_bounces - path.bounces - 1, joins[repeat])
+    for repeat in range(count):
+        light += across(world, point, joins[repeat], path.sampler) / joins[repeat].chance
     return light / (count * min(wanted, 1.0))
 
 
@@ -134,7 +145,7 @@ def scatter(
     if bounce.lobe != CLEAR:
         density = INFINITY if bounce.sharp else max(evaluate(point, to_eye, bounce.direction).density, 1e-20)
         if not bounce.sharp:
-            if guide.caustics:
+            if guide.caustics and (path.bounces == 0 or path.density < INFINITY):
                 path.rivalry = caustic_rivalry(
                     point, bounce.direction, density, _photons_per_path(world, guide, path, point, to_eye, region)
                 )
@@ -155,6 +166,4 @@ def _photons_per_path(world: World, guide: Guide, path: Path, point: Point, to_e
     offset = point.position - path.vertex
     if path.bounces == 0:
         return splatted_photons_per_path(guide, point, to_eye, pixel_density(world.lens, offset))
-    if path.density == INFINITY:
-        return 0.0
     return joined_photons_per_path(guide, edge_of(path), point, offset, region.caustic_cluster)
