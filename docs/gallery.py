@@ -9,7 +9,7 @@ from tyndall.examples import EXAMPLES
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", default=list(EXAMPLES), help=", ".join(EXAMPLES))
-    parser.add_argument("--spp", type=int, default=64, help="samples per pixel")
+    parser.add_argument("--spp", type=int, help="samples per pixel, in place of each example's own")
     arguments = parser.parse_args()
     for name in arguments.names:
         path = Path(__file__).parent / "images" / f"{name}.jpg"

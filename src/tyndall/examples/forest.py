@@ -5,14 +5,15 @@ import numpy as np
 from tyndall.examples.modelling import Floats, Surface, facets, joined, placed, sheet
 from tyndall.examples.noise import fractal
 from tyndall.examples.trees import fern, pine
-from tyndall.scene import Camera, Diffuse, HeightFog, Mesh, Scene, Sky, Sun
+from tyndall.scene import Camera, Diffuse, HeightFog, Mesh, RenderSettings, Scene, Sky, Sun
 
 
 def build() -> Scene:
     random = np.random.default_rng(4)
     return Scene(
         camera=Camera(position=(0, 1.5, 0), look_at=(0, 1.5, -20), fov=46, shift=(0, 0.24)),
-        sky=Sky(color=(0.2, 0.45, 0.8), horizon=(0.55, 0.7, 0.8), ground=0.1, intensity=1500),
+        render=RenderSettings(spp=16, exposure=9.9),
+        sky=Sky(color=(0.2, 0.45, 0.8), horizon=(0.4, 0.62, 0.8), ground=0.1, intensity=1000),
         materials={
             "earth": Diffuse(color=(0.2, 0.2, 0.2)),
             "bark": Diffuse(color=(0.16, 0.1, 0.06)),
@@ -20,8 +21,8 @@ def build() -> Scene:
             "undergrowth": Diffuse(color=(0.17, 0.3, 0.06)),
         },
         objects=[_ground(random), _undergrowth(random).mesh("undergrowth"), *_trees(random)],
-        lights=[Sun(direction=(-0.42, -0.4, 0.82), intensity=30000, color=(1, 0.66, 0.32), angle=0.53)],
-        fog=[HeightFog(base_height=6, falloff=0.2, density=0.018, albedo=0.9, anisotropy=0.65)],
+        lights=[Sun(direction=(-0.36, -0.46, 0.82), intensity=30000, color=(1, 0.66, 0.32), angle=0.53)],
+        fog=[HeightFog(base_height=6, falloff=0.2, density=0.018, albedo=0.7, anisotropy=0.65)],
     )
 
 
@@ -65,9 +66,9 @@ def _undergrowth(random: np.random.Generator) -> Surface:
 
 def _trees(random: np.random.Generator) -> list[Mesh]:
     kinds = [(wood.mesh("bark"), needles.mesh("needles")) for wood, needles in (pine(random) for _ in range(3))]
-    x, z = np.mgrid[-38:40:6.5, -72:0:6.5].reshape(2, -1)
-    x, z = (axis + random.uniform(-2.6, 2.6, len(axis)) for axis in (x, z))
-    wanted = (_off_path(x, z) > 2.2) & (np.abs(x) < 12 - 0.7 * z) & (random.random(len(x)) < 0.85)
+    x, z = np.mgrid[-50:60:5.2, -84:0:5.2].reshape(2, -1)
+    x, z = (axis + random.uniform(-2.2, 2.2, len(axis)) for axis in (x, z))
+    wanted = (_off_path(x, z) > 2.2) & (np.abs(x) < 12 - 0.7 * z) & (random.random(len(x)) < 0.9 + z / 150)
     trees = []
     for index, root in enumerate(np.c_[x, _height(x, z), z][wanted]):
         rotation = (random.normal(0, 1.5), random.uniform(0, 360), random.normal(0, 1.5))

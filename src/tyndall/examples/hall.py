@@ -5,9 +5,9 @@ from itertools import pairwise
 import numpy as np
 
 from tyndall.examples.modelling import Floats, Surface, block, chequer, facets, joined, prism, sheet, stepped, tube
-from tyndall.scene import BoxFog, Camera, Diffuse, Pbr, Scene, Sky, Sun
+from tyndall.scene import BoxFog, Camera, Diffuse, Pbr, RenderSettings, Scene, Sky, Sun
 
-_HALF_WIDTH, _WALL_HEIGHT, _WALL = 5.5, 11.0, 0.45
+_HALF_WIDTH, _WALL_HEIGHT, _WALL = 5.5, 11.0, 0.3
 _BAY, _BAYS = 4.4, 7
 _LENGTH = _BAY * _BAYS
 
@@ -15,13 +15,14 @@ _LENGTH = _BAY * _BAYS
 def build() -> Scene:
     pale, dark = (tiles.turned("y", 45).moved(z=-_LENGTH / 2) for tiles in chequer(0.9, 36, 36))
     return Scene(
-        camera=Camera(position=(2.6, 1.7, -1.5), look_at=(-1.2, 1.7, -20), fov=56, shift=(0, 0.26)),
-        sky=Sky(color=(0.35, 0.55, 1), horizon=(0.8, 0.88, 1), ground=0.3, intensity=9000),
+        camera=Camera(position=(4.4, 1.7, -6), look_at=(-5.5, 1.7, -19), fov=58, shift=(0, 0.25)),
+        render=RenderSettings(spp=16, exposure=9.8),
+        sky=Sky(color=(0.35, 0.55, 1), horizon=(0.8, 0.88, 1), ground=0.3, intensity=3500),
         materials={
-            "stone": Diffuse(color=(0.42, 0.39, 0.35)),
+            "stone": Diffuse(color=(0.3, 0.25, 0.19)),
             "iron": Diffuse(color=0.03),
             "oak": Pbr(color=(0.13, 0.06, 0.025), roughness=0.45),
-            "pale_tile": Pbr(color=(0.42, 0.38, 0.32), roughness=0.25),
+            "pale_tile": Pbr(color=(0.34, 0.3, 0.24), roughness=0.25),
             "dark_tile": Pbr(color=(0.1, 0.09, 0.09), roughness=0.25),
         },
         objects=[
@@ -31,8 +32,8 @@ def build() -> Scene:
             pale.mesh("pale_tile"),
             dark.mesh("dark_tile"),
         ],
-        lights=[Sun(direction=(0.74, -0.6, 0.3), intensity=90000, color=(1, 0.8, 0.55), angle=0.53)],
-        fog=[BoxFog(position=(0, 9, -_LENGTH / 2), size=(12, 18, _LENGTH + 1), density=0.022, anisotropy=0.5)],
+        lights=[Sun(direction=(0.66, -0.7, 0.26), intensity=90000, color=(1, 0.76, 0.46), angle=0.53)],
+        fog=[BoxFog(position=(0, 9, -_LENGTH / 2), size=(12, 18, _LENGTH + 1), density=0.016, anisotropy=0.5)],
     )
 
 
@@ -64,7 +65,9 @@ def _along_both_walls(bay: Surface, offset: float = 0.5, count: int = _BAYS) -> 
 
 
 def _masonry() -> Surface:
-    bay = _pierced_wall(_BAY, _WALL_HEIGHT, [(-0.52, 0.4, 4.2, 9.2), (0.52, 0.4, 4.2, 9.2)])
+    bay = _pierced_wall(_BAY, _WALL_HEIGHT, [(-0.5, 0.4, 4.2, 8.8), (0.5, 0.4, 4.2, 8.8)])
+    # With no sun near the camera, nothing veils the shafts further on.
+    shutters = block((-_HALF_WIDTH - _WALL, -_HALF_WIDTH - 0.2), (0, _WALL_HEIGHT), (-2 * _BAY, 0))
     ledge = block((-_BAY / 2, _BAY / 2), (3.7, 3.9), (0, 0.14))
     blind_arch = np.concatenate([[(-0.55, 0)], _arch(0.55, 2.4), [(0.55, 0)]])
     arcade = [tube(np.c_[blind_arch, np.zeros(len(blind_arch))], 0.08).moved(x=x) for x in (-1.1, 0, 1.1)]
@@ -79,6 +82,7 @@ def _masonry() -> Surface:
         [
             _along_both_walls(joined([bay, ledge, *arcade])),
             _along_both_walls(column, 0, _BAYS + 1),
+            shutters,
             _vault(),
             end.moved(z=-_LENGTH),
             block((-6, 6), (0, 19), (0, _WALL)),
@@ -105,11 +109,11 @@ def _glazing_bars() -> Surface:
         return facets(corners + heights[:, None, None] * (0, 1, 0))
 
     end = grille(2.5, np.arange(5.8, 13, 0.8)).moved(z=-_LENGTH)
-    return joined([_along_both_walls(grille(1, np.arange(5, 9.9, 0.8))), end])
+    return joined([_along_both_walls(grille(1, np.arange(5, 9.2, 0.8))), end])
 
 
 def _benches() -> Surface:
     side = [(0, 0), (0.5, 0), (0.5, 0.98), (0.36, 0.98), (0.3, 0.62), (0, 0.6)]
     ends = [prism(side[1:] + side[:1], z, z + 0.06).turned("y", -90) for z in (-1.5, 1.44)]
     bench = joined([*ends, block((-1.5, 1.5), (0.4, 0.45), (0, 0.45)), block((-1.5, 1.5), (0.55, 0.92), (0.42, 0.47))])
-    return joined(bench.moved(x=x, z=z) for x in (-2.9, 2.9) for z in np.arange(-22.5, -11, 1.25))
+    return joined(bench.moved(x=x, z=z) for x in (-2.9, 2.9) for z in np.arange(-23.5, -15, 1.25))

@@ -5,7 +5,7 @@ import colorsys
 import numpy as np
 
 from tyndall.examples.modelling import Surface, block, joined, lathe, stepped, tube
-from tyndall.scene import Box, BoxFog, Camera, Glass, Pbr, RectLight, Scene, SpotLight
+from tyndall.scene import Box, BoxFog, Camera, Glass, Pbr, RectLight, RenderSettings, Scene, SpotLight
 
 _AXIS_HEIGHT = 0.42
 _RADIUS, _CURVATURE_RADIUS = 0.27, 0.62
@@ -15,11 +15,12 @@ _OFFSETS = np.linspace(0.18, -0.18, 7)
 
 def build() -> Scene:
     return Scene(
-        camera=Camera(position=(1.05, 0.68, 2.35), look_at=(0.17, 0.37, 0), fov=29),
+        camera=Camera(position=(1.25, 0.66, 2.1), look_at=(0.02, 0.37, 0), fov=28),
+        render=RenderSettings(spp=16),
         materials={
             "glass": Glass(ior=1.52),
             "brass": Pbr(color=(0.9, 0.65, 0.3), metallic=1, roughness=0.3),
-            "enamel": Pbr(color=0.03, roughness=0.35),
+            "enamel": Pbr(color=0.01, roughness=0.5, specular=0.2),
             "slate": Pbr(color=0.04, roughness=0.25),
         },
         objects=[

@@ -4,7 +4,7 @@ import numpy as np
 
 from tyndall.examples.figures import ARM_BENT, ARM_DOWN, ARM_UP, figure
 from tyndall.examples.modelling import Surface, ball, block, joined, stepped, tube
-from tyndall.scene import Box, BoxFog, Camera, Diffuse, Pbr, Scene, SpotLight
+from tyndall.scene import Box, BoxFog, Camera, Diffuse, Pbr, RenderSettings, Scene, SpotLight
 from tyndall.scene.values import Triple
 
 _DECK, _TRUSS = 1.0, 7.6
@@ -15,6 +15,7 @@ def build() -> Scene:
     lights = _beams()
     return Scene(
         camera=Camera(position=(0, 2.3, 13), look_at=(0, 3.9, 0), fov=36),
+        render=RenderSettings(spp=16),
         materials={
             "black": Diffuse(color=0.03),
             "deck": Pbr(color=0.05, roughness=0.22),

@@ -5,7 +5,7 @@ import numpy as np
 from tyndall.examples.figures import figure
 from tyndall.examples.modelling import Surface, block, facets, joined, lathe, placed, prism, stepped, tube
 from tyndall.examples.trees import bare_tree
-from tyndall.scene import Camera, Diffuse, HeightFog, Pbr, Rect, Scene, Sky, SpotLight
+from tyndall.scene import Camera, Diffuse, HeightFog, Pbr, Rect, RenderSettings, Scene, Sky, SpotLight
 
 _KERB, _FRONTS, _LAMP_HEIGHT = 3.6, 8.5, 5.4
 _LAMPS = [(side, -9.0 - 13 * index - 6.5 * (side > 0)) for index in range(7) for side in (-1, 1)]
@@ -20,7 +20,8 @@ def build() -> Scene:
     dashes = [block((-0.06, 0.06), (0, 0.003), (z, z + 2)) for z in range(-100, 0, 5)]
     return Scene(
         camera=Camera(position=(1.2, 1.4, 4), look_at=(-1.2, 1.4, -30), fov=40, shift=(0, 0.2)),
-        sky=Sky(color=(0.1, 0.3, 0.75), horizon=(0.2, 0.45, 0.8), intensity=1.2),
+        render=RenderSettings(spp=16, exposure=1.1),
+        sky=Sky(color=(0.1, 0.3, 0.75), horizon=(0.2, 0.45, 0.8), intensity=0.5),
         materials={
             "asphalt": Pbr(color=0.04, roughness=0.24),
             "paving": Pbr(color=0.1, roughness=0.4),
@@ -47,12 +48,12 @@ def build() -> Scene:
                 position=(side * (_KERB - 0.9), _LAMP_HEIGHT - 0.12, z),
                 intensity=2500,
                 color=(1, 0.6, 0.25),
-                inner_angle=22,
-                outer_angle=52,
+                inner_angle=15,
+                outer_angle=42,
             )
             for side, z in _LAMPS
         ],
-        fog=[HeightFog(base_height=4, falloff=0.25, density=0.035, anisotropy=0.5)],
+        fog=[HeightFog(base_height=4, falloff=0.25, density=0.02, anisotropy=0.5)],
     )
 
 

@@ -14,9 +14,9 @@ def pine(random: np.random.Generator) -> tuple[Surface, Surface]:
     wood = [tube(trunk, 0.25 * (1.02 - y / height) + 0.16 * np.exp(-y / 0.6), 12)]
     needles = []
     along = np.linspace(0, 1, 5)[:, None]
-    for level in np.r_[random.uniform(2.5, 8, 12), random.uniform(7.5, height - 0.8, 52)]:
+    for level in np.r_[random.uniform(2.5, 8, 12), random.uniform(7.5, height - 0.8, 64)]:
         alive = level > 7.5
-        length = (0.6 + 3.2 * (1 - level / height) if alive else 1.2) * random.uniform(0.6, 1.2)
+        length = (0.7 + 4.4 * (1 - level / height) if alive else 1.2) * random.uniform(0.6, 1.2)
         angle = random.uniform(0, 2 * np.pi)
         outward = np.array([np.cos(angle), 0, np.sin(angle)])
         root = np.array([np.interp(level, trunk[:, 1], axis) for axis in trunk.T])
@@ -36,8 +36,8 @@ def _sprays(bough: Floats, outward: Floats, length: float, random: np.random.Gen
     roots = np.stack([np.interp(at, np.linspace(0, 1, len(bough)), axis) for axis in bough.T], axis=1)
     roots += spread * sideways - np.abs(spread) * (0, 0.35, 0)
     ways = unit(outward + np.sign(spread) * sideways + random.normal((0, -0.7, 0), 0.5, (count, 3)))
-    widths = 0.055 * unit(np.cross(ways, random.normal(size=(count, 3))))
-    return facets(np.stack([roots - widths, roots + widths, roots + 0.42 * ways], axis=1))
+    widths = 0.08 * unit(np.cross(ways, random.normal(size=(count, 3))))
+    return facets(np.stack([roots - widths, roots + widths, roots + 0.55 * ways], axis=1))
 
 
 def bare_tree(random: np.random.Generator) -> Surface:

@@ -46,7 +46,7 @@ def lit_model(scene: Scene) -> Scene:
         return scene.updated(changes)
     # Emitters in files with no lights are made to be seen in viewers where white is 1 nit.
     share = 1 / WHITE_NITS if has_emitters(contents) else 1.0
-    scene = scene.updated(changes | daylight(shot.sunlight, share))
+    scene = scene.updated(changes | daylight(shot.sunlight, share, indoors=shot.indoors))
     lamp = _lamp_if_sealed(contents, shot, share * WHITE_NITS) if shot.indoors else None
     return scene.updated({"lights.1": lamp}) if lamp else scene
 
@@ -87,17 +87,17 @@ def volume(path: Path, up: str | None) -> Scene:
     found = gather(scene).volumes[0]
     assert found.grid is not None
     if not found.grid.values.any():
-        raise InputError(f"{path}: the grid `{listing.density}` is empty, so there is nothing to show. Try another.")
-    look = {"albedo": 0.4, "anisotropy": 0.2, "glow": USUAL_GLOW} if fire else {"albedo": 0.95, "anisotropy": 0.3}
+        raise InputError(
+            f"{path}: the grid `{listing.density}` is empty, so there is nothing to show. "
+            "Try a later frame, or name another `grid` in a scene file."
+        )
+    look = {"albedo": 0.4, "anisotropy": 0.2, "glow": USUAL_GLOW} if fire else {"albedo": 0.9, "anisotropy": 0.3}
     look["density"] = significant((5 if fire else 10) / _thickness(found), 2)
     scene = scene.updated({f"fog.0.{key}": value for key, value in look.items()})
     unsigned = listing.creator is None and path.suffix.lower() == ".vdb"
     scene = scene.updated({"fog.0.up": up or ("z" if unsigned and _rises_along_z(found) else listing.up)})
     camera = find_shot(scene, gather(scene), needs_sun=False).camera
-    lighting = daylight(key_light(camera, aside=70), 0.06 if fire else 1.0)
-    # White smoke is lost against a pale horizon.
-    backdrop = {"sky.color": (0.12, 0.25, 0.6), "sky.horizon": (0.3, 0.42, 0.65), "sky.ground": (0.1, 0.13, 0.2)}
-    return scene.updated(lighting | backdrop)
+    return scene.updated(daylight(key_light(camera, aside=80), 0.08 if fire else 1.0))
 
 
 def _thickness(found: Volume) -> float:

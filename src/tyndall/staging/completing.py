@@ -25,7 +25,7 @@ def complete(scene: Scene) -> Scene:
         return scene.updated({"camera": shot.camera})
     message = "The scene has no sky, light or emitter, so it gets daylight. Add a [sky] or [[lights]] of your own."
     warnings.warn(message, InputWarning, stacklevel=2)
-    return scene.updated({"camera": shot.camera} | daylight(shot.sunlight))
+    return scene.updated({"camera": shot.camera} | daylight(shot.sunlight, indoors=shot.indoors))
 
 
 def stage(scene: Scene, *, fog: float | None = None, camera: str | None = None) -> Scene:

@@ -3,8 +3,10 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tyndall.contents import Shapes
+from tyndall.scene import BoxFog
 from tyndall.staging.rays import Floats, Seen, first_surface, heading
 
 _AZIMUTHS = np.arange(0.0, 360, 10)
@@ -17,10 +19,12 @@ _MID_VIEW = np.maximum(40 - _TURN, 0) / 160
 """Weights, which sum to 1, for a mean over a view and for one that favours its middle."""
 
 _SUN_AZIMUTHS = np.arange(7.5, 360, 15)
-_SUN_ELEVATIONS = {14.0: 0.35, 24.0: 0.7, 35.0: 1.0, 48.0: 1.0, 64.0: 0.7}
-"""With how welcome each is. A low sun always lights the most air, but slanting shafts read better."""
+_SUN_ELEVATIONS = {14.0: 0.6, 22.0: 1.0, 32.0: 0.9, 46.0: 0.7, 64.0: 0.5}
+"""With how welcome each is. A low sun can be looked toward, but slanting shafts read better than level ones."""
+_OVERHEAD = heading([0, 120, 240], 62)
 _MOST_EYES = 32
-_MOST_SUNS = 10
+_MOST_SUNS = 12
+_ANISOTROPY = BoxFog.model_fields["anisotropy"].default
 _POINTS_ON_A_RAY = 4
 
 
@@ -44,9 +48,10 @@ def best_view(
     eyes, depths, appeal = eyes[best], depths[best], appeal[best]
     along = (np.arange(_POINTS_ON_A_RAY) + np.random.default_rng(0).random((*depths.shape, 1))) / _POINTS_ON_A_RAY
     air = eyes[:, None, None, None] + (0.98 * along * depths[..., None])[..., None] * _FAN[:, :, None]
-    suns = _likely_suns(shapes, air.reshape(-1, 3)) if choose_sun else [] if sunlight is None else [-sunlight]
+    roofed = np.isfinite(first_surface(shapes, air[..., None, :], _OVERHEAD).distance).sum(axis=-1) >= 2
+    suns = _likely_suns(shapes, air[roofed]) if choose_sun else [] if sunlight is None else [-sunlight]
     # The last choice is no sun at all, which wins only where none shows.
-    shafts = np.array([*(_shafts(shapes, eyes, air, sun) for sun in suns), np.full(appeal.shape, 1e-3)])
+    shafts = np.array([*(_shafts(shapes, eyes, air, roofed, sun) for sun in suns), np.full(appeal.shape, 1e-4)])
     sun, eye, azimuth = np.unravel_index((shafts * appeal).argmax(), shafts.shape)
     if target is None:
         target = eyes[eye] + _aim(depths[eye], int(azimuth))
@@ -97,23 +102,32 @@ def _contrast(lit_share: Floats) -> Floats:
 def _likely_suns(shapes: Shapes, air: Floats) -> list[Floats]:
     """The directions toward the few suns that come in best, no two at one azimuth."""
     suns = heading(_SUN_AZIMUTHS[:, None], list(_SUN_ELEVATIONS))
+    if not len(air):
+        return []
     sample = np.random.default_rng(0).permutation(air)[:700]
     merit = _contrast(_sunlit(shapes, sample, suns[:, :, None]).mean(axis=2)) * list(_SUN_ELEVATIONS.values())
     best = np.argsort(-merit.max(axis=1), kind="stable")[:_MOST_SUNS]
     return [suns[azimuth, merit[azimuth].argmax()] for azimuth in best if merit[azimuth].any()]
 
 
-def _shafts(shapes: Shapes, eyes: Floats, air: Floats, toward_sun: Floats) -> Floats:
+def _shafts(shapes: Shapes, eyes: Floats, air: Floats, roofed: NDArray[np.bool_], toward_sun: Floats) -> Floats:
     """For each eye and azimuth, how well this sun's shafts show.
 
-    Fog scatters forward, so they are brightest seen against the light; but head-on they have no length. From inside
-    one, or close up, it is only a veil over the whole picture.
+    Fog scatters forward, so they are brightest seen against the light, though head-on they have no length. They must
+    outshine the walls, which all the sun that comes in helps to light. From inside one, it is only a veil, and
+    sunlit air outdoors is only glare.
     """
-    lit = _sunlit(shapes, air, toward_sun)
-    unveiled = (1 - 0.7 * _sunlit(shapes, eyes, toward_sun)[:, None]) * (1.05 - _in_view(lit[..., 0])) ** 3
+    sunlit = _sunlit(shapes, air, toward_sun)
+    lit, glare = sunlit * roofed, _in_view((sunlit * ~roofed).mean(axis=3))
+    phase = (1 + _ANISOTROPY**2 - 2 * _ANISOTROPY * _FAN @ toward_sun) ** -1.5
+    glow = (lit.mean(axis=3) * phase).mean(axis=2) @ _MID_VIEW
+    share = lit.mean(axis=(2, 3)) @ _MID_VIEW
+    walls = lit.mean(axis=(1, 2, 3))[:, None] + lit.mean() + 0.02
     off_axis = np.degrees(np.arccos(np.clip(heading(_AZIMUTHS, 0) @ toward_sun, -1, 1)))
-    central = lit.mean(axis=(2, 3)) @ _MID_VIEW
-    return np.asarray(unveiled * _contrast(central) * (0.2 + np.exp(-(((off_axis - 50) / 35) ** 2))))
+    unveiled = (1 - 0.7 * _sunlit(shapes, eyes, toward_sun)[:, None]) * (1.05 - _in_view(lit[..., 0])) ** 3
+    return np.asarray(
+        glow / walls**0.7 * (1 - share) ** 3 * (1 - glare) ** 8 * unveiled * (1 - np.exp(-((off_axis / 45) ** 2)))
+    )
 
 
 def _aim(depths: Floats, azimuth: int) -> Floats:
