@@ -67,7 +67,7 @@ def test_the_code_in_the_manual_runs(tyndall):
         text = (Path(__file__).parents[2] / "docs" / page).read_text("utf-8")
         return re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)
 
-    exec("\n".join(blocks("python.md", "python")).replace("spp=16", "spp=1"), {})
+    exec("\n".join(blocks("python.md", "python")).replace("spp=16", "spp=1").replace("320, 180", "32, 18"), {})
     assert Path("ring.png").exists()
     Path("manual.toml").write_text(blocks("scene.md", "toml")[0])
     assert picture("manual.toml").max() > 0

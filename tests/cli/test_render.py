@@ -76,7 +76,7 @@ def test_the_sky_is_not_replaced_by_the_picture(tyndall):
         (["wall.toml", "--spp", "0"], "--spp should be at least 1"),
         (["wall.toml", "--spp", "1", "--time", "1s"], "Give one of them"),
         (["wall.toml", "--camera", "nera"], "near"),
-        (["wall.toml", "--fog", "-1"], "fog"),
+        (["wall.toml", "--fog", "-1"], "--fog should be at least 0"),
         (["wall.toml", "--threads", "0"], "threads"),
         (["wall.toml", "--method", "magic"], "whitted"),
     ],

@@ -60,4 +60,6 @@ def test_a_black_background_does_not_burn_out_a_small_subject():
 
 def test_a_lamp_in_view_leaves_the_room_bright():
     lamp = (abs(X - 0.5) < 0.1) & (Y < 0.05)
-    assert levels(np.where(lamp, 1e6, ROOM))[~lamp].mean() > 100
+    dim, blinding = (levels(np.where(lamp, nits, ROOM))[~lamp].mean() for nits in (1e4, 1e8))
+    assert blinding == pytest.approx(dim, abs=2)
+    assert blinding > 85

@@ -9,7 +9,7 @@ from typing import Any, Literal
 from tyndall import staging
 from tyndall.errors import InputError
 from tyndall.image.files import check_picture_path
-from tyndall.scene import RenderSettings, Scene
+from tyndall.scene import BoxFog, RenderSettings, Scene
 
 _SECONDS = {"h": 3600, "min": 60, "ms": 0.001, "m": 60, "s": 1}
 _AMOUNT = r"\d+\.?\d*|\.\d+"
@@ -50,22 +50,25 @@ def scene(
 ) -> Scene:
     """The scene that the options describe. `settings` are further options that stand for keys of `[render]`."""
     keys = dict(map(_change, changes or []))
-    keys |= {f"render.{key}": _setting(key, value) for key, value in settings.items() if value is not None}
-    shape = keys.pop("render.size", None) if size is None else size  # A camera is framed for the picture's shape.
-    staged = staging.load(
-        source, fog=fog, camera=camera, size=None if shape is None else _setting("size", shape), up=up
-    )
+    stated_size = keys.pop("render.size", None)  # Needed before the other changes: a camera is framed to fit it.
+    pixels = _checked("--size", RenderSettings, "size", size or stated_size)
+    _checked("--fog", BoxFog, "density", fog)
+    for key, value in settings.items():
+        if value is not None:
+            keys[f"render.{key}"] = _checked(f"--{key}", RenderSettings, key, value)
+    staged = staging.load(source, fog=fog, camera=camera, size=pixels, up=up)
     try:
         return staged.updated(keys)
     except InputError as error:
         raise InputError(f"{source} with --set: {error}") from None
 
 
-def _setting(key: str, value: object) -> Any:
+def _checked(option: str, table: type[RenderSettings | BoxFog], key: str, value: Any) -> Any:
+    """An option's value, by the rules of the scene key that it stands for."""
     try:
-        return getattr(RenderSettings(**{key: value}), key)
+        return None if value is None else getattr(table(**{key: value}), key)
     except InputError as error:
-        raise InputError(f"--{key} {str(error).partition(f'`{key}`: ')[2]}") from None
+        raise InputError(f"{option} {str(error).partition(f'`{key}`: ')[2]}") from None
 
 
 def _change(text: str) -> tuple[str, Any]:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-_MEMORY_MB = 600
+_MEMORY_MB = 900
 """The denoiser works in overlapping tiles to stay near this."""
 
 

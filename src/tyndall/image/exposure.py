@@ -16,6 +16,10 @@ _HIGHLIGHT = 2.0
 """The exposed value that the tone curve shows as a white that still has detail."""
 _HIGHLIGHT_SAY = 0.7
 """The highlights' share in the decision."""
+_BRIGHT = 0.93
+"""The quantile of the bright tones, which is too low for a lamp or a glint to reach."""
+_BLACK = 1e-4
+"""What is this much darker than the bright tones is a black background, and is not metered."""
 _GLARE = 3.5
 """Lamps and glints burn out at any exposure. They count as no more than this many stops above the bright tones."""
 _MIDDLE_RANGE = (0.025, 0.5)
@@ -35,13 +39,13 @@ def meter(pixels: NDArray[np.float32], distance: NDArray[np.float32] | None = No
     """
     light = pixels @ LUMINANCE.astype(np.float32)
     luminance = np.nan_to_num(_zones(np.add, light) / _zones(np.add, np.ones_like(light)), posinf=0)
-    lit = luminance > 1e-5 * np.quantile(luminance, 0.999)
-    if not lit.any():
+    if not (luminance > 0).any():
         return 0.0
+    lit = luminance > _BLACK * np.quantile(luminance[luminance > 0], _BRIGHT)
     stops = np.log2(luminance[lit])
     weight = np.ones_like(stops) if distance is None else _weights(stops, _zones(np.maximum, distance)[lit])
     middle = _quantiles(stops, weight, np.linspace(0.2, 0.7, 11)).mean()
-    bright, *brightest = _quantiles(stops, weight, 1 - np.array([0.07, *np.geomspace(0.03, 0.0003, 9)]))
+    bright, *brightest = _quantiles(stops, weight, np.array([_BRIGHT, *1 - np.geomspace(0.03, 0.0003, 9)]))
     contrast = 2 ** (np.minimum(brightest, bright + _GLARE).mean() - middle)
     exposed_middle = _MIDDLE_GREY ** (1 - _HIGHLIGHT_SAY) * (_HIGHLIGHT / contrast) ** _HIGHLIGHT_SAY
     gain = np.clip(exposed_middle, *_MIDDLE_RANGE) / 2**middle

@@ -8,7 +8,8 @@ from tyndall.colorimetry import RGB_FROM_XYZ, blackbody_xyz, srgb_from_linear
 Picture = NDArray[np.float32]
 
 _CONTRAST = 1.5
-_GREY_IN, _GREY_OUT = 0.18, 0.18
+_GREY = 0.18
+"""The value that the curve leaves as it is."""
 _CROSSTALK = 0.06
 _BRADFORD = np.array([[0.8951, 0.2664, -0.1614], [-0.7502, 1.7135, 0.0367], [0.0389, -0.0685, 1.0296]])
 _ROWS_AT_ONCE = 64
@@ -32,8 +33,8 @@ def tone_curve(exposed: Picture) -> Picture:
     taken out again afterwards, which leaves the darker tones their saturation.
     """
     mixed = exposed + _CROSSTALK * (_mean(exposed) - exposed)
-    raised = (mixed / _GREY_IN) ** _CONTRAST
-    toned: Picture = raised / (raised + (1 / _GREY_OUT - 1))
+    raised = (mixed / _GREY) ** _CONTRAST
+    toned = np.asarray(raised / (raised + (1 / _GREY - 1)), np.float32)
     leak = _CROSSTALK**_CONTRAST
     return np.asarray(np.clip((toned - leak * _mean(toned)) / (1 - leak), 0, 1), np.float32)
 

@@ -44,14 +44,14 @@ def _array(dtype: type[np.generic], shape: str, *, channels: tuple[int, ...] = (
     """Checks an array's form and takes a read-only copy, so that the caller may go on changing the original."""
 
     def snapshot(value: Any) -> NDArray[Any]:
-        array: NDArray[Any] = np.asarray(value)
+        array = np.asarray(value)
         whole = issubclass(dtype, np.integer)
         if array.dtype.kind not in ("iu" if whole else "biuf"):
             raise ValueError(f"should be an array of {'whole ' if whole else ''}numbers, not of {array.dtype}.")
         if array.ndim != shape.count(" x ") + 1 or not array.size or (channels and array.shape[-1] not in channels):
             raise ValueError(f"should be an array of {shape}, not of shape {array.shape}.")
         if _snapshots.get(id(array)) is array and array.dtype == dtype:
-            return array
+            return np.asarray(array)
         with np.errstate(over="ignore"):
             kept = np.array(array, dtype, order="C")
         kept.flags.writeable = False
