@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from tyndall.colorimetry import blackbody_color
 from tyndall.formats import SparseGrid
 
-USUAL_KELVIN = 2100.0
+USUAL_KELVIN = 1800.0
 """The hottest part of a wood or oil fire."""
 USUAL_GLOW = 10_000.0
 """In nits, about as bright as a candle's flame."""

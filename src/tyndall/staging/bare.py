@@ -23,6 +23,7 @@ from tyndall.staging.rounding import significant, tidy
 from tyndall.staging.shots import Shot, find_shot, has_lamp_in
 
 _OBJECT_FOV, _ROOM_FOV = 32, 58
+_OPTICAL_DEPTH = 12
 
 
 def model(path: Path, up: str | None) -> Scene:
@@ -92,12 +93,12 @@ def volume(path: Path, up: str | None) -> Scene:
             "Try a later frame, or name another `grid` in a scene file."
         )
     look = {"albedo": 0.4, "anisotropy": 0.2, "glow": USUAL_GLOW} if fire else {"albedo": 0.9, "anisotropy": 0.3}
-    look["density"] = significant((5 if fire else 10) / _thickness(found), 2)
+    look["density"] = significant(_OPTICAL_DEPTH / _thickness(found), 2)
     scene = scene.updated({f"fog.0.{key}": value for key, value in look.items()})
     unsigned = listing.creator is None and path.suffix.lower() == ".vdb"
     scene = scene.updated({"fog.0.up": up or ("z" if unsigned and _rises_along_z(found) else listing.up)})
     camera = find_shot(scene, gather(scene), needs_sun=False).camera
-    return scene.updated(daylight(key_light(camera, aside=80), 0.08 if fire else 1.0))
+    return scene.updated(daylight(key_light(camera, aside=80), 0.11 if fire else 1.0))
 
 
 def _thickness(found: Volume) -> float:

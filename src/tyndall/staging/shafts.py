@@ -54,7 +54,7 @@ def best_view(
     shafts = np.array([*(_shafts(shapes, eyes, air, roofed, sun) for sun in suns), np.full(appeal.shape, 1e-4)])
     sun, eye, azimuth = np.unravel_index((shafts * appeal).argmax(), shafts.shape)
     if target is None:
-        target = eyes[eye] + _aim(depths[eye], int(azimuth))
+        target = eyes[eye] + _aim(depths[eye], int(azimuth), suns[sun][1] if sun < len(suns) else 0.0)
     return View(eyes[eye], target, -suns[sun] if sun < len(suns) else None)
 
 
@@ -113,7 +113,7 @@ def _likely_suns(shapes: Shapes, air: Floats) -> list[Floats]:
 def _shafts(shapes: Shapes, eyes: Floats, air: Floats, roofed: NDArray[np.bool_], toward_sun: Floats) -> Floats:
     """For each eye and azimuth, how well this sun's shafts show.
 
-    Fog scatters forward, so they are brightest seen against the light, though head-on they have no length. They must
+    Fog scatters forward, so they are brightest seen against the light, though only from aside do they slant. They must
     outshine the walls, which all the sun that comes in helps to light. From inside one, it is only a veil, and
     sunlit air outdoors is only glare.
     """
@@ -123,16 +123,17 @@ def _shafts(shapes: Shapes, eyes: Floats, air: Floats, roofed: NDArray[np.bool_]
     glow = (lit.mean(axis=3) * phase).mean(axis=2) @ _MID_VIEW
     share = lit.mean(axis=(2, 3)) @ _MID_VIEW
     walls = lit.mean(axis=(1, 2, 3))[:, None] + lit.mean() + 0.02
-    off_axis = np.degrees(np.arccos(np.clip(heading(_AZIMUTHS, 0) @ toward_sun, -1, 1)))
+    aside = np.abs((_AZIMUTHS - np.degrees(np.arctan2(toward_sun[0], toward_sun[2])) + 180) % 360 - 180)
+    slant = 1.02 - np.exp(-((aside / (30 + 60 * toward_sun[1] ** 2)) ** 2))
     unveiled = (1 - 0.7 * _sunlit(shapes, eyes, toward_sun)[:, None]) * (1.05 - _in_view(lit[..., 0])) ** 3
-    return np.asarray(
-        glow / walls**0.7 * (1 - share) ** 3 * (1 - glare) ** 8 * unveiled * (1 - np.exp(-((off_axis / 45) ** 2)))
-    )
+    return np.asarray(glow / walls**0.7 * slant * unveiled * (1 - share) ** 3 * (1 - glare) ** 8)
 
 
-def _aim(depths: Floats, azimuth: int) -> Floats:
-    """From the eye to the middle of the view: level in a low room, and raised in a high one."""
+def _aim(depths: Floats, azimuth: int, sun_height: float) -> Floats:
+    """From the eye to the middle of the view: level in a low room, and raised in a high one under a high sun."""
     in_view = depths[_IN_VIEW[azimuth] > 0]
     distance = np.median(in_view[:, 2:4])
     tallness = np.median(in_view[:, -1]) / distance
-    return np.asarray(distance * heading(_AZIMUTHS[azimuth], np.clip(25 * (tallness - 0.8), -2, 6)))
+    return np.asarray(
+        distance * heading(_AZIMUTHS[azimuth], np.clip(50 * (tallness - 0.8), -2, max(6, 40 * (sun_height - 0.5))))
+    )
