@@ -36,6 +36,7 @@ def test_tables_and_vector_parts_can_be_added_changed_and_removed():
 
 
 def test_changes_are_checked_together():
+    assert SCENE.updated({"objects.0.type": "sphere", "objects.0.size": None}).objects[0].radius == 1
     cone = SCENE.updated({"lights.0.inner_angle": 60, "lights.0.outer_angle": 70}).lights[0]
     assert (cone.inner_angle, cone.outer_angle) == (60, 70)
 

@@ -46,7 +46,8 @@ def _with(holder: Any, steps: list[str], value: Any) -> Any:
         inner = holder.table.__dict__.get(key) if inner is None else inner
         _drop_alternatives(holder, key, value)
     holder[key] = _with(inner, steps[1:], value)
-    if holder[key] is None and not isinstance(holder, _Opened):  # A table checks the key, then drops it itself.
+    misspelt = isinstance(holder, _Opened) and key not in holder.table.__dict__  # Left in, to be refused by name.
+    if holder[key] is None and not misspelt:
         del holder[key]
     return holder
 
