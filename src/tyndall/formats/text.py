@@ -29,12 +29,12 @@ def pieces(file: BinaryIO) -> Iterator[bytes]:
         yield piece.rstrip(b"\0\x1a") + b"\n"
 
 
-def parse_numbers(text: bytes, kind: type[np.number]) -> Array:
-    """Every word of `text` as a number."""
-    starts = word_starts(np.frombuffer(text, np.uint8))
+def parse_numbers(text: bytes, kind: type[np.number], starts: Array | None = None) -> Array:
+    """Every word of `text` as a number. A caller that has the `word_starts` saves a pass by giving them."""
+    count = len(word_starts(text) if starts is None else starts)
     try:
-        values = np.fromstring(text, kind, sep=" ") if starts.any() else np.zeros(0, kind)
-        if len(values) == np.count_nonzero(starts):
+        values = np.fromstring(text, kind, sep=" ") if count else np.zeros(0, kind)
+        if len(values) == count:
             return values
     except ValueError:
         pass
@@ -43,18 +43,17 @@ def parse_numbers(text: bytes, kind: type[np.number]) -> Array:
     raise InputError(f"it has {word[:30].decode(errors='replace')!r} where {wanted} should be. Export it again.")
 
 
-def word_starts(characters: Array) -> Array:
-    """Whether a word starts at each byte."""
-    starts: Array = characters > SPACE
-    starts[1:] &= characters[:-1] <= SPACE
-    return starts
-
-
-def words_on_each_line(text: bytes) -> Array:
-    """For text that ends with a line feed."""
+def word_starts(text: bytes) -> Array:
+    """Where each word starts."""
     characters = np.frombuffer(text, np.uint8)
-    before_ends = np.searchsorted(np.flatnonzero(word_starts(characters)), np.flatnonzero(characters == NEWLINE))
-    return np.diff(before_ends, prepend=0)
+    starts = characters > SPACE
+    starts[1:] &= characters[:-1] <= SPACE
+    return np.flatnonzero(starts)
+
+
+def count_on_each_line(text: bytes, places: Array) -> Array:
+    """How many of the sorted `places` lie on each line, for text that ends with a line feed."""
+    return np.diff(np.searchsorted(places, np.flatnonzero(np.frombuffer(text, np.uint8) == NEWLINE)), prepend=0)
 
 
 def _is_number(word: bytes, kind: type[np.number]) -> bool:

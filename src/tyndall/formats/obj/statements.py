@@ -11,7 +11,7 @@ import numpy as np
 from tyndall.errors import InputError
 from tyndall.formats.arrays import Array
 from tyndall.formats.meshes import POINTS_AND_LINES
-from tyndall.formats.text import NEWLINE, SPACE, parse_numbers, pieces, word_starts, words_on_each_line
+from tyndall.formats.text import NEWLINE, SPACE, count_on_each_line, parse_numbers, pieces, word_starts
 
 ABSENT = -1
 _LISTS = {"v": 3, "vt": 2, "vn": 3}
@@ -117,7 +117,9 @@ def _read_piece(piece: bytes, progress: _Progress) -> None:
 
 
 def _read_list(keyword: str, text: bytes, progress: _Progress) -> None:
-    values, sizes = np.append(parse_numbers(text, np.float32), np.float32(0)), words_on_each_line(text)
+    starts = word_starts(text)
+    values = np.append(parse_numbers(text, np.float32, starts), np.float32(0))
+    sizes = count_on_each_line(text, starts)
     if (sizes < (1 if keyword == "vt" else 3)).any():
         raise InputError(f"it is cut off or damaged: a `{keyword}` line has too few numbers. Export or copy it again.")
     places = (np.cumsum(sizes) - sizes)[:, None] + np.arange(_LISTS[keyword])
@@ -138,20 +140,23 @@ def _read_faces(text: bytes, lines: dict[str, Array], progress: _Progress) -> No
     """A corner is v, v/vt, v//vn or v/vt/vn. An index of 0, which OBJ never uses, stands in for a missing one."""
     if _has_pair(text, b"//"):
         text = text.replace(b"//", b"/0/")
-    sizes, spaced = words_on_each_line(text), text.translate(_SLASH_TO_SPACE)
-    numbers = np.append(parse_numbers(spaced, np.int64), 0)
-    begins_corner = word_starts(np.frombuffer(text, np.uint8))[word_starts(np.frombuffer(spaced, np.uint8))]
-    firsts = np.flatnonzero(begins_corner)
-    widths = np.diff(firsts, append=len(begins_corner))
-    if len(firsts) != sizes.sum():
+    spaced = text.translate(_SLASH_TO_SPACE)
+    starts = word_starts(spaced)
+    numbers = parse_numbers(spaced, np.int64, starts)
+    firsts = np.flatnonzero(np.frombuffer(text, np.uint8)[starts - 1] != ord("/"))
+    if _has_pair(text, b" /"):
         raise InputError("it is damaged: a face has a corner with no vertex. Export it again.")
+    sizes, widths = count_on_each_line(text, starts[firsts]), np.diff(firsts, append=len(starts))
+    width = widths.max(initial=1)
     for slot, keyword in enumerate(_LISTS):
-        indices = numbers[np.where(widths > slot, firsts + slot, -1)]
+        if slot < width and width * len(firsts) == len(numbers):
+            indices = numbers[slot::width]
+        else:
+            indices = numbers.take(firsts + slot, mode="clip") * (widths > slot)
         if (backward := indices < 0).any():
             so_far = np.repeat(progress.counts[keyword] + np.cumsum(lines[keyword])[lines["f"]], sizes)
             counted = indices + so_far + 1
             indices = np.where(backward, np.where(counted > 0, counted, -1), indices)
-        kept = np.clip(indices - 1, -2, np.iinfo(np.int32).max).astype(np.int32)
-        progress.parts[f"f {keyword}"].append(kept)
+        progress.parts[f"f {keyword}"].append(np.clip(indices - 1, -2, np.iinfo(np.int32).max).astype(np.int32))
     progress.parts["sizes"].append(sizes.astype(np.int32))
     progress.counts["f"] += len(sizes)
