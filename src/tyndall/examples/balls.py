@@ -12,7 +12,7 @@ def build() -> Scene:
     pale, dark = chequer(1, 200, 200)
     return Scene(
         camera=Camera(position=(0.6, 1.5, 7), look_at=(-0.1, 0.72, 0), fov=27, aperture=0.05, focus_distance=6.4),
-        render=RenderSettings(spp=16),
+        render=RenderSettings(spp=16, exposure=12.7),
         sky=Sky(color=(0.06, 0.22, 0.8), horizon=(0.6, 0.85, 1.25), intensity=5000),
         materials={
             "pale_tile": Pbr(color=(0.7, 0.62, 0.5), roughness=0.15),
