@@ -32,10 +32,6 @@ class Surface:
         positions[:, first], positions[:, second] = plane.real, plane.imag
         return replace(self, positions=positions)
 
-    def faceted(self) -> "Surface":
-        """The same shape with no vertex shared, so that it is shaded flat."""
-        return facets(self.positions[self.triangles])
-
     def mesh(self, material: str, colors: ArrayLike | None = None) -> Mesh:
         """As an object of a scene; `colors`, one for each vertex, multiply the material's."""
         return Mesh(
