@@ -133,7 +133,6 @@ class _Library:
     """Stands in for Numba's code library, and only collects."""
 
     def __init__(self) -> None:
-        self.text = ""
         self.callees: list[Translation] = []
 
     def create_ir_module(self, name: str) -> Any:
@@ -142,7 +141,7 @@ class _Library:
         return module
 
     def add_ir_module(self, module: Any) -> None:
-        self.text = str(module)
+        self.module = module
 
 
 @functools.cache
@@ -200,4 +199,6 @@ def translate(function: DeviceFunction, parameters: tuple[Any, ...], result: Any
         )
         with context.push_code_library(library):
             lowering.Lower(context, library, descriptor, func_ir).lower()
-    return Translation(descriptor, library.text, library.callees)
+    if function.attribute:
+        library.module.get_global(descriptor.mangled_name).attributes.add(function.attribute)
+    return Translation(descriptor, str(library.module), library.callees)

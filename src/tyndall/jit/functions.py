@@ -1,4 +1,4 @@
-"""The two decorators: `device` for functions that kernels call, and `kernel` for those that Python calls."""
+"""The decorators: `device` for functions that kernels call, and `kernel` for those that Python calls."""
 
 import contextlib
 import contextvars
@@ -23,8 +23,8 @@ _announce: contextvars.ContextVar[Callable[[], None]] = contextvars.ContextVar("
 class DeviceFunction:
     """A Python function to be compiled for the types that it is annotated with."""
 
-    def __init__(self, source: Callable[..., Any]) -> None:
-        self.source = source
+    def __init__(self, source: Callable[..., Any], attribute: str = "") -> None:
+        self.source, self.attribute = source, attribute
         functools.update_wrapper(cast(Any, self), source)
 
     @functools.cached_property
@@ -63,6 +63,16 @@ class Kernel(DeviceFunction):
 
 def device(function: Callable[P, T]) -> Callable[P, T]:
     return cast(Callable[P, T], DeviceFunction(function))
+
+
+def inlined(function: Callable[P, T]) -> Callable[P, T]:
+    """As `device`, for a step of an inner loop that is too long for the compiler to inline unasked."""
+    return cast(Callable[P, T], DeviceFunction(function, "alwaysinline"))
+
+
+def outlined(function: Callable[P, T]) -> Callable[P, T]:
+    """As `device`, for a long function that many scenes never reach. Kept apart, it costs its callers nothing."""
+    return cast(Callable[P, T], DeviceFunction(function, "noinline"))
 
 
 def kernel(function: Callable[P, T]) -> Callable[P, T]:

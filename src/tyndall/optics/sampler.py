@@ -1,8 +1,7 @@
 """Random numbers: Owen-scrambled Sobol points for the decisions that matter most, and a hash for the rest.
 
 Each decision has a fixed dimension and gets four numbers, from its own shuffled copy of the four-dimensional
-sequence (Burley 2020). The 16 pixels of a 4 x 4 tile share the points but shift their digits differently, so that
-together they fill each other's gaps and their errors cancel.
+sequence (Burley 2020).
 """
 
 import functools
@@ -21,8 +20,7 @@ class Sampler(Record):
     key: Words
     sobol: Array[Words]
     backward_index: Word
-    tile_seed: Word
-    rank: int
+    seed: Word
 
 
 @functools.cache
@@ -61,14 +59,13 @@ def _four_hashes(seed: int) -> Words:
 
 
 @device
-def start(sampler: Sampler, sobol: Array[Words], seed: int, tile: int, rank: int, index: int) -> None:
-    """Begin point `index` of the sequence of one pixel, which is number `rank` of the 16 in its tile."""
+def start(sampler: Sampler, sobol: Array[Words], seed: int, stream: int, index: int) -> None:
+    """Begin point `index` of one sequence. A pixel's stream is its number; other uses count down from -1."""
     sampler.sobol = sobol
-    sampler.tile_seed = mix(seed << 32 ^ mix(tile << 24 ^ index >> _INDEX_BITS))
+    sampler.seed = mix(seed << 32 ^ mix(stream << 24 ^ index >> _INDEX_BITS))
     sampler.backward_index = reverse_bits(index)
-    sampler.rank = rank
-    sampler.state = _four_hashes(mix(sampler.tile_seed << 32 ^ index << 4 ^ rank))
-    sampler.key = _four_hashes(mix(seed << 32 ^ tile << 4 ^ rank))
+    sampler.state = _four_hashes(mix(sampler.seed << 32 ^ index))
+    sampler.key = _four_hashes(mix(seed << 32 ^ stream))
 
 
 @device
@@ -81,7 +78,7 @@ def noise(sampler: Sampler) -> Quad:
 @device
 def draw(sampler: Sampler, dimension: int) -> Quad:
     """Four numbers in [0, 1), spread evenly over the samples of a pixel. The first two are the most even."""
-    seed = mix(dimension << 32 | sampler.tile_seed)
+    seed = mix(dimension << 32 | sampler.seed)
     # Sums and products carry only upward, so on reversed bits each digit is flipped by those before it (Owen).
     index = (sampler.backward_index + seed) * (seed >> 15 | 1)
     index ^= index * 0x6C50B47C
@@ -89,7 +86,6 @@ def draw(sampler: Sampler, dimension: int) -> Quad:
     table = sampler.sobol
     digits = table[index >> 24 & 255] ^ table[256 + (index >> 16 & 255)] ^ table[512 + (index >> 8 & 255)]
     seeds = _four_hashes(seed)
-    digits ^= ((((seeds >> 20) | 1) * sampler.rank + (seeds >> 8)) & 15) * 0x11111111
     digits ^= digits * 0x3D20ADEA
     digits = (digits + seeds) * ((seeds >> 16) | 1)
     digits ^= digits * 0x05526C56

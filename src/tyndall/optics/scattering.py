@@ -6,7 +6,7 @@ paths from the lights use the true adjoint, and both kinds of path draw the same
 
 from typing import NamedTuple
 
-from tyndall.jit import Quad, Vec, Wide, device, local, total, where
+from tyndall.jit import Quad, Vec, Wide, device, inlined, local, outlined, total, where
 from tyndall.optics.elementary import PI
 from tyndall.optics.fresnel import reflectance, refract, schlick
 from tyndall.optics.layers import (
@@ -47,7 +47,7 @@ class Bounce(NamedTuple):
     """Whether the lobe is a single direction, which `evaluate` leaves out."""
 
 
-@device
+@inlined
 def evaluate(point: Point, to_eye: Vec, to_light: Vec) -> Response:
     """`to_eye` is on the side of the normal."""
     if point.finished:
@@ -99,7 +99,7 @@ def _facet_color(finish: Finish, shares: Layers, lobe: int, cosine: float) -> Ve
     return shares.frost if lobe == FROST else Vec(shares.glass)
 
 
-@device
+@outlined
 def _evaluate_finish(point: Point, to_eye: Vec, to_light: Vec) -> Response:
     finish = point.finish
     normal = glossy_normal(point, to_eye)
@@ -143,7 +143,7 @@ def _refracting_facet(normal: Vec, to_eye: Vec, to_light: Vec, alpha: float, eta
     return near, facets * (1.0 - reflectance(near, eta)) * -far / (gap * gap)
 
 
-@device
+@outlined
 def _sample_finish(point: Point, normal: Vec, came_from: Vec, u: Quad, from_light: bool) -> Bounce:
     finish = point.finish
     cos_in = dot(came_from, normal)
@@ -180,7 +180,7 @@ def _sample_finish(point: Point, normal: Vec, came_from: Vec, u: Quad, from_ligh
     return Bounce(unit(direction), color, lobe, alpha == 0.0)
 
 
-@device
+@outlined
 def _sample_finish_from_light(point: Point, to_light: Vec, u: Quad) -> Bounce:
     """The glossy normal depends on the direction yet to be found: guess it, and keep the path if the guess was right."""
     true_chance = 0.0
@@ -219,7 +219,7 @@ def sharp_lobes(point: Point, to_eye: Vec) -> tuple[Bounce, Bounce]:
     return Bounce(reflect(to_eye, normal), mirrored, GLOSS, True), Bounce(onward, refracted, GLASS, True)
 
 
-@device
+@outlined
 def send(point: Point, to_eye: Vec, to_light: Vec) -> Response:
     """What a photon that arrived on the normal's side sends toward the eye, per steradian, for each unit of power."""
     cos_eye, cos_light = dot(to_eye, point.normal), dot(to_light, point.normal)

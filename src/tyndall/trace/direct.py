@@ -18,7 +18,7 @@ from tyndall.trace.steps import unshadowed_share
 from tyndall.world.lamps import SPOT, Arrival, lamp_density, sample_lamp
 from tyndall.world.light_tree import chance_for_point, choose_for_point, choose_for_stretch
 from tyndall.world.lights import emitted, sample_sun, sun_density, sun_radiance
-from tyndall.world.sky import sample_sky, sky_density, sky_radiance
+from tyndall.world.sky import Sky, sample_sky, sky_density, sky_radiance
 from tyndall.world.stretch import Stretch, choose_span, describe_fog, force_collision, forced_density, transmittance
 from tyndall.world.world import World
 
@@ -36,7 +36,9 @@ def _receive(
     response = evaluate(point, to_eye, arrival.direction)
     light = weight * response.value * arrival.light * power_heuristic(density, response.density)
     # A shadow ray that could add little to the pixel is traced only sometimes.
-    survival = min(mean(light) / (guide.T[1] * path.reference), 1.0)
+    survival = min(
+        mean(light) / (where(point.in_fog and path.rough_bounces > 1, guide.T[22], guide.T[1]) * path.reference), 1.0
+    )
     if not mean(light) > 0.0 or (survival < 1.0 and noise(path.sampler).x >= survival):
         return BLACK
     return light / survival * unshadowed_share(world, point, arrival, path.sampler)
@@ -68,6 +70,20 @@ def from_lamps(
 
 
 @device
+def _cosine_samples(sky: Sky, facing: Vec, samples: int) -> int:
+    """How many of a point's sky samples follow its cosine. The brightest part of the sky may well be behind it."""
+    return 0 if dot(facing, facing) == 0.0 else samples if sky.smooth else samples // 2
+
+
+@device
+def _sky_samples_density(sky: Sky, facing: Vec, samples: int, direction: Vec) -> float:
+    """Of all of them together."""
+    by_cosine = _cosine_samples(sky, facing, samples)
+    density = by_cosine * max(dot(direction, facing), 0.0) / PI
+    return density + (samples - by_cosine) * sky_density(sky, direction) if samples > by_cosine else density
+
+
+@device
 def from_afar(
     world: World, guide: Guide, path: Path, point: Point, to_eye: Vec, weight: Vec, sky_samples: int, slot: int
 ) -> Vec:
@@ -80,25 +96,23 @@ def from_afar(
         light += _receive(world, guide, path, point, to_eye, weight, arrival, arrival.density)
     for repeat in range(sky_samples):
         u, facing = numbers(path, SKY, 64 * slot + repeat), facing_of(point)
-        if lights.sky.smooth and dot(facing, facing) > 0.0:
+        if repeat < _cosine_samples(lights.sky, facing, sky_samples):
             direction = cosine_weighted(facing, u.x, u.y)
-            density = max(dot(direction, facing), 1e-6) / PI
         else:
-            direction, density = sample_sky(lights.sky, u.x, u.y)
+            direction, _ = sample_sky(lights.sky, u.x, u.y)
+        density = max(_sky_samples_density(lights.sky, facing, sky_samples, direction), 1e-10)
         arrival = Arrival(direction, FAR, sky_radiance(lights.sky, direction) / density, density)
-        light += _receive(world, guide, path, point, to_eye, weight / sky_samples, arrival, sky_samples * density)
+        light += _receive(world, guide, path, point, to_eye, weight, arrival, density)
     return light
 
 
 @device
-def lamps_along(
-    world: World, guide: Guide, path: Path, ray: Ray, stretch: Stretch, with_grids: bool, count: int, point: Point
-) -> None:
+def lamps_along(world: World, guide: Guide, path: Path, ray: Ray, stretch: Stretch, count: int, point: Point) -> None:
     """Lamps in the fog along a stretch. The distance is sampled toward the lamp where fog is thin, and else by the fog."""
     fogs, lights = world.fogs, world.lights
     for repeat in range(count):
         u = numbers(path, LAMP_SWEEP, repeat)
-        index, span_chance, _ = choose_span(fogs, stretch, with_grids, u.z)
+        index, span_chance, _ = choose_span(fogs, stretch, True, u.z)
         if span_chance == 0.0:
             return
         span = stretch.spans[index]
@@ -133,14 +147,8 @@ def lamps_along(
             )
         arrival = sample_lamp(world.geometry, lamp, point.position, v.x, v.y)
         if span.shape == GRID:
-            weight *= _near_share(grid_reach(point), arrival.distance)
+            weight *= _near_share(point.lamp_reach, arrival.distance)
         path.light += _receive(world, guide, path, point, -ray.direction, weight, arrival, rival * arrival.density)
-
-
-@device
-def grid_reach(point: Point) -> float:
-    """In a grid, collisions find a lamp well enough from beyond one free path."""
-    return 1.0 / max(mean(point.extinction), 1e-20)
 
 
 @device
@@ -170,10 +178,10 @@ def escape(world: World, path: Path, direction: Vec) -> Vec:
     lights, light = world.lights, BLACK
     if lights.has_sky:
         radiance, sampled = sky_radiance(lights.sky, direction), 0.0
-        if path.density < INFINITY and path.sky_samples > 0.0:
-            by_cosine = lights.sky.smooth and dot(path.facing, path.facing) > 0.0
-            sampled = max(dot(direction, path.facing), 0.0) / PI if by_cosine else sky_density(lights.sky, direction)
-        light += radiance * _found_share(path, mean(radiance), path.sky_samples * sampled)
+        if path.density < INFINITY:
+            sampled = _sky_samples_density(lights.sky, path.facing, path.sky_samples, direction)
+        # An even sky casts no caustics to speak of, and sends out no photons for them.
+        light += radiance * _found_share(path, 0.0 if lights.sky.smooth else mean(radiance), sampled)
     for index in range(lights.sun_count):
         sun = lights.suns[index]
         radiance = sun_radiance(sun, direction)

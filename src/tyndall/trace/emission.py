@@ -91,11 +91,13 @@ def emit(world: World, source: Source, sampler: Sampler, interior: Interior, poi
         found, maybe_inside = _from_lamp(world, source, lights.lamps[light], u, v), lights.lamps[light].maybe_in_solid
     elif glow_number(world, light) >= 0:
         found = _from_glow(world, glow_number(world, light), u, sampler, point)
+        maybe_inside = world.geometry.has_solids and mean(found.power) > 0.0
     else:
         found = _from_afar(world, source, light - lights.lamp_count, u, v)
     if maybe_inside:
         find_interior(world.geometry, found.ray.origin, interior)
-    return Emission(found.ray, found.power / chance, found.radiance, light)
+    displaced = interior.count > 0 and glow_number(world, light) >= 0
+    return Emission(found.ray, where(displaced, BLACK, found.power / chance), found.radiance, light)
 
 
 @device

@@ -17,6 +17,8 @@ class Film(Record):
     """Sums over samples, a row of the picture after another."""
 
     light: Array[Double]
+    splats: Array[Vec]
+    """Light from photons, which waits here until its rows have the rest of the same samples."""
     albedo: Array[Vec]
     normal: Array[Vec]
     nearness: Array[float]
@@ -50,15 +52,20 @@ class Splat(Record):
 
 
 def blank_film(pixels: int) -> Film:
-    albedo, normal, unlit = (np.zeros((pixels, 3), np.float32) for _ in range(3))
+    splats, albedo, normal, unlit = (np.zeros((pixels, 3), np.float32) for _ in range(4))
     return Film(
-        light=np.zeros(3 * pixels), albedo=albedo, normal=normal, nearness=np.zeros(pixels, np.float32), unlit=unlit
+        light=np.zeros(3 * pixels),
+        splats=splats,
+        albedo=albedo,
+        normal=normal,
+        nearness=np.zeros(pixels, np.float32),
+        unlit=unlit,
     )
 
 
 @device
 def start_pixel(sampler: Sampler, world: World, seed: int, x: int, y: int, sample: int) -> None:
-    start(sampler, world.sobol, seed, (y >> 2) * world.lens.width + (x >> 2), 4 * (y & 3) + (x & 3), sample)
+    start(sampler, world.sobol, seed, y * world.lens.width + x, sample)
 
 
 @device
@@ -68,14 +75,11 @@ def clear_glimpse(glimpse: Glimpse) -> None:
 
 
 @device
-def add_light(film: Film, pixel: int, light: Vec) -> None:
-    for channel in range(3):
-        accumulate(film.light, 3 * pixel + channel, light[channel])
-
-
-@device
 def add_sample(film: Film, pixel: int, sample: int, light: Vec, glimpse: Glimpse) -> None:
-    add_light(film, pixel, light + glimpse.unlit)
+    if total(film.splats[pixel]) > 0.0:
+        light, film.splats[pixel] = light + film.splats[pixel], Vec(0.0)
+    for channel in range(3):
+        accumulate(film.light, 3 * pixel + channel, light[channel] + glimpse.unlit[channel])
     if total(glimpse.unlit) > 0.0:
         film.unlit[pixel] += glimpse.unlit
     if sample < GUIDE_SAMPLES:
@@ -87,7 +91,7 @@ def add_sample(film: Film, pixel: int, sample: int, light: Vec, glimpse: Glimpse
 @kernel
 def add_splats(film: Film, splats: Array[Splat], count: int) -> None:
     for index in range(count):
-        add_light(film, splats[index].pixel, splats[index].light)
+        film.splats[splats[index].pixel] += splats[index].light
 
 
 @device

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tyndall.colorimetry import LUMINANCE
+from tyndall.errors import InputError
 from tyndall.jit import Array, Double, Record, Vec, accumulate, device, greatest, kernel, local, preload, rows
 from tyndall.optics.layers import CLEAR, clear_share
 from tyndall.optics.point import AIR, Point, leave
@@ -31,7 +32,7 @@ from tyndall.trace.film import (
     start_pixel,
 )
 from tyndall.trace.passes import Run
-from tyndall.trace.sources import NO_SPHERES, first_chances, source_record
+from tyndall.trace.sources import NO_SPHERES, first_chances, has_endless_glow, source_record
 from tyndall.trace.splats import view_of
 from tyndall.trace.steps import MOST_PANES, enter_stretch, first_ray, go_on
 from tyndall.world.camera import OFF_FILM
@@ -54,8 +55,12 @@ class ForwardMethod:
     """A sample is as many photons as there are pixels."""
 
     def __init__(self, survey: Survey, seed: int, run: Run) -> None:
+        if has_endless_glow(survey):
+            raise InputError(
+                "No photon can start in glowing `uniform` or `height` fog. Use a `box` of it, or the `path` method."
+            )
         self.world, self.seed, self.run = survey.world, seed, run
-        pixels, chances = self.world.lens.width * self.world.lens.height, first_chances(survey, True)
+        pixels, chances = self.world.lens.width * self.world.lens.height, first_chances(survey, False)
         self.batches = -(-pixels // _MOST_PATHS) if chances.any() else 0
         self.source = source_record(survey, chances, NO_SPHERES, pixels // max(self.batches, 1), False)
         self.lumens, self.traced = np.zeros(len(_FATES)), 0
@@ -111,7 +116,7 @@ def _shoot_batch(
     ledger, sampler, stretch = local(_Ledger), local(Sampler), local(Stretch)
     ledger.splats, ledger.lumens, ledger.count, ledger.capacity, ledger.scale = splats, lumens, 0, capacity, scale
     for index in range(batch * source.paths, (batch + 1) * source.paths):
-        start(sampler, world.sobol, seed, -source.stream, 0, index)
+        start(sampler, world.sobol, seed, -source.stream, index)
         _follow(world, source, ledger, sampler, stretch)
     return ledger.count
 

@@ -47,6 +47,8 @@ class Guide(Record):
     """For each cluster."""
     references: Array[float]
     """A coarse picture: the brightness against which the noise of a pixel is judged."""
+    repeats: Array[int]
+    """Another: the paths that make up one sample, which are more where it is noisy."""
     reference_width: int
     reference_height: int
     clusters: int
@@ -92,11 +94,9 @@ def region_of(guide: Guide, point: Point) -> Region:
 
 
 @device
-def reference_at(guide: Guide, across: float, down: float) -> float:
-    """At a place in the picture, from 0 to 1 each way."""
-    return guide.references[
-        int(down * guide.reference_height) * guide.reference_width + int(across * guide.reference_width)
-    ]
+def place_in_glance(guide: Guide, across: float, down: float) -> int:
+    """The index in the coarse pictures of a place in the real one, from 0 to 1 each way."""
+    return int(down * guide.reference_height) * guide.reference_width + int(across * guide.reference_width)
 
 
 @device
@@ -150,7 +150,9 @@ def splatted_photons_per_path(guide: Guide, point: Point, to_eye: Vec, pixel_den
     )
 
 
-TUNING = np.array([2, 0.03, 2, 0.25, 0.25, 1, 2, 2, 8, 1 / 8, 2, 1, 1 / 16, 16, 1, 256, 0, 0, 0, 0, 0, 0], np.float32)
+TUNING = np.array(
+    [12, 0.05, 2, 0.2, 0.2, 1, 2, 2, 8, 1 / 8, 2, 1, 1 / 16, 8, 1, 128, 48, 1, 1.0, 3, 0.25, 0.7, 0.5, 0], np.float32
+)
 
 
 def plain_guide() -> Guide:
@@ -165,6 +167,7 @@ def plain_guide() -> Guide:
         scarcity=nothing,
         caustic_flux=nothing,
         references=nothing,
+        repeats=np.ones(1, np.int32),
         reference_width=1,
         reference_height=1,
         clusters=0,

@@ -1,7 +1,20 @@
 """Joining a camera vertex to photons: by a shadow ray, or for caustics that nothing else can reach, by merging."""
 
-
-from tyndall.jit import Record, Vec, Wide, device, floor, greatest, load8, maximum, prefetch, sqrt, total, where
+from tyndall.jit import (
+    Record,
+    Vec,
+    Wide,
+    device,
+    floor,
+    greatest,
+    load8,
+    maximum,
+    outlined,
+    prefetch,
+    sqrt,
+    total,
+    where,
+)
 from tyndall.optics.elementary import PI
 from tyndall.optics.phase import phase
 from tyndall.optics.point import Point, medium_toward, off_surface
@@ -115,7 +128,7 @@ def weigh_join(guide: Guide, pool: Pool, point: Point, to_eye: Vec, edge: Edge, 
     join.origin, join.direction, join.distance = origin, direction, sqrt(distance_squared) * 0.99999
 
 
-@device
+@outlined
 def _from_caustic(
     guide: Guide, pool: Pool, slot: Slot, edge: Edge, cluster: int, offset: Vec, odds_per_join: float
 ) -> Vec:
@@ -139,7 +152,7 @@ def across(world: World, point: Point, join: Join, sampler: Sampler) -> Vec:
     return join.light * visibility(world, ray, join.distance, medium_toward(point, join.direction), sampler)
 
 
-@device
+@outlined
 def merge(guide: Guide, pool: Pool, point: Point, to_eye: Vec, sample: int, bounces_left: int) -> Vec:
     """The caustic light at a point, from the density of the photons around it. This alone is biased."""
     radius = merge_radius(guide, sample)

@@ -4,9 +4,9 @@ from tyndall.jit import Array, Vec, device, greatest, kernel, local, where
 from tyndall.optics.elementary import INFINITY
 from tyndall.optics.point import AIR, Point
 from tyndall.optics.vectors import BLACK, WHITE, Ray
-from tyndall.trace.direct import escape, grid_reach, lamp_hit, lamps_along
+from tyndall.trace.direct import escape, lamp_hit, lamps_along
 from tyndall.trace.film import Band, Film, add_sample, clear_glimpse, glimpse_surface, start_pixel
-from tyndall.trace.guide import OUTSIDE, Guide, Region, reference_at
+from tyndall.trace.guide import OUTSIDE, Guide, Region, place_in_glance
 from tyndall.trace.pool import Pool
 from tyndall.trace.state import FILM, FLIGHT, FOG_POINTS, Path, Visit, numbers
 from tyndall.trace.steps import MOST_PANES, enter_stretch, first_ray, go_on
@@ -44,21 +44,21 @@ def trace_band(
     width, height = world.lens.width, world.lens.height
     for sample in range(band.first_sample, band.end_sample):
         for pixel in range(band.first_row * width, band.end_row * width):
-            x, y = pixel % width, pixel // width
-            start_pixel(path.sampler, world, seed, x, y, sample)
-            path.pixel, path.sample, path.reference = (
-                pixel,
-                sample,
-                reference_at(guide, (x + 0.5) / width, (y + 0.5) / height),
-            )
-            _trace(world, guide, pools[sample - band.first_sample], path, _begin(world, path, x, y), stretch)
-            add_sample(film, pixel, sample, path.light, path.glimpse)
+            x, y, light = pixel % width, pixel // width, BLACK
+            coarse = place_in_glance(guide, (x + 0.5) / width, (y + 0.5) / height)
+            path.pixel, path.sample, path.reference = pixel, sample, guide.references[coarse]
+            repeats = guide.repeats[coarse]
+            for repeat in range(repeats):
+                start_pixel(path.sampler, world, seed, x, y, sample * repeats + repeat)
+                _trace(world, guide, pools[sample - band.first_sample], path, _begin(world, path, x, y), stretch)
+                light += path.light
+            add_sample(film, pixel, sample, light / repeats, path.glimpse)
     return path.visit_count
 
 
 @device
 def _begin(world: World, path: Path, x: int, y: int) -> Ray:
-    path.throughput, path.light, path.density, path.travelled, path.sky_samples = WHITE, BLACK, INFINITY, 0.0, 0.0
+    path.throughput, path.light, path.density, path.travelled = WHITE, BLACK, INFINITY, 0.0
     path.stretches = path.bounces = path.rough_bounces = 0
     path.rivalry = 0.0
     clear_glimpse(path.glimpse)
@@ -79,9 +79,7 @@ def _trace(world: World, guide: Guide, pool: Pool, path: Path, ray: Ray, stretch
         # Near the camera, both the fog and the surface behind it are lit. Further on, only where the path stops is.
         thorough = path.rough_bounces < guide.T[5] and stretch.count > 0
         if stretch.count > 0 and world.lights.lamp_count > 0 and path.bounces < world.max_bounces:
-            lamps_along(
-                world, guide, path, ray, stretch, thorough, int(guide.T[6]) if path.rough_bounces == 0 else 1, point
-            )
+            lamps_along(world, guide, path, ray, stretch, int(guide.T[6]) if path.rough_bounces == 0 else 1, point)
         if thorough:
             _light_fog(world, guide, pool, path, ray, hit.distance, stretch, point)
 
@@ -93,7 +91,7 @@ def _trace(world: World, guide: Guide, pool: Pool, path: Path, ray: Ray, stretch
         if collision.span != NO_COLLISION:
             weight = BLACK if thorough else path.throughput * collision.weight
             region, solid = (
-                _light_collision(world, guide, pool, path, ray, stretch, collision, weight, False, 1, point),
+                _light_collision(world, guide, pool, path, ray, stretch, collision, weight, 1, point),
                 AIR,
             )
         elif hit.slot == NOTHING:
@@ -121,7 +119,7 @@ def _light_fog(
             weight = collision.weight / count
         if collision.span != NO_COLLISION:
             _light_collision(
-                world, guide, pool, path, ray, stretch, collision, path.throughput * weight, True, 2 + index, point
+                world, guide, pool, path, ray, stretch, collision, path.throughput * weight, 2 + index, point
             )
             if path.rough_bounces == 0:
                 path.glimpse.albedo += path.throughput * weight * point.matte
@@ -137,13 +135,10 @@ def _light_collision(
     stretch: Stretch,
     collision: Collision,
     weight: Vec,
-    thorough: bool,
     slot: int,
     point: Point,
 ) -> Region:
     describe_fog(world.fogs, stretch.spans[collision.span], ray, collision.distance, point)
-    if thorough and point.lamp_reach == 0.0:
-        point.lamp_reach = grid_reach(point)
     region, kept = arrive(guide, path, point)
     path.light += weight * point.emission
     illuminate(world, guide, pool, path, point, -ray.direction, weight, region, kept, slot)

@@ -58,7 +58,7 @@ def trace_photons(
     walk, stretch = local(_Walk), local(Stretch)
     walk.out, walk.count, walk.capacity, walk.caustic = out, 0, capacity, caustic
     for index in range(batch * source.paths, (batch + 1) * source.paths):
-        start(walk.sampler, world.sobol, seed, -source.stream, 0, index)
+        start(walk.sampler, world.sobol, seed, -source.stream, index)
         _follow(world, source, walk, stretch)
     return walk.count
 

@@ -37,20 +37,26 @@ def with_picks(plan: Plan, picks: Floats) -> Plan:
     return dataclasses.replace(plan, guide=dataclasses.replace(plan.guide, pick_sums=sums))
 
 
-def refine_picks(plan: Plan, picks: Floats, visits: NDArray[Any], seed: int, run: Run) -> tuple[Floats, float]:
-    """Each visit's `weight` is its worth. Also returns the mean light that joins bring to a visit, times its worth."""
+def refine_picks(plan: Plan, picks: Floats, visits: NDArray[Any], seed: int, run: Run) -> Floats:
+    """Each visit's `weight` is its worth."""
 
     def trial(plan: Plan, number: int) -> NDArray[np.float32]:
         pool, _ = Pass(plan).prepare(seed, number)
-        tallies, own = np.zeros(2 * picks.size + 1, np.float32), picked(visits, slice(number % _HALVES, None, _HALVES))
-        _try_joins(plan.world, plan.guide, pool, own, len(own), seed, number, tallies, picks.size)
+        tallies, own = np.zeros((2, *picks.shape), np.float32), picked(visits, slice(number % _HALVES, None, _HALVES))
+        _try_joins(plan.world, plan.guide, pool, own, len(own), seed, number, tallies[0], tallies[1])
         return tallies
 
-    for first in range(0, _ROUNDS * _HALVES, _HALVES):
-        tallies = sum(run(functools.partial(trial, with_picks(plan, picks), first + half) for half in range(_HALVES)))
-        squares, trials = tallies[:-1].reshape(2, *picks.shape)
-        picks = np.sqrt((plan.guide.T[8] ** 2 * squares + _TRUST * picks**2) / (trials + _TRUST))
-    return picks, float(tallies[-1]) / len(visits)
+    T = plan.guide.T
+    for first in range(0, int(T[19]) * _HALVES, _HALVES):
+        jobs = (functools.partial(trial, with_picks(plan, picks), first + half) for half in range(_HALVES))
+        squares, trials = np.sum(run(jobs), 0, dtype=float)
+        found, expected = T[8] ** 2 * squares, picks**2
+        # What was found for a whole cluster, and for a whole cell, also corrects the pairs that were hardly tried.
+        for axis in (0, 1):
+            ratios = np.minimum(found / (expected + 1e-300), 30 * trials)
+            expected = expected * (ratios.sum(axis, keepdims=True) + 2) / (trials.sum(axis, keepdims=True) + 2)
+        picks = np.sqrt((found + T[21] * expected) / (trials + T[21]))
+    return picks
 
 
 @kernel
@@ -62,23 +68,22 @@ def _try_joins(
     count: int,
     seed: int,
     trial: int,
-    tallies: Array[float],
-    size: int,
+    squares: Array[float],
+    trials: Array[float],
 ) -> None:
-    """The tallies are a table of sums of squares, one of counts, and the sum of all the light."""
+    """Adds to two tables, with an entry for each cell and cluster."""
     sampler, join = local(Sampler), local(Join)
-    start(sampler, world.sobol, seed, _STREAM, 0, trial)
+    start(sampler, world.sobol, seed, _STREAM, trial)
     for index in range(count):
         visit, u = visits[index], noise(sampler)
         edge = Edge(region_of(guide, visit.point).cell, visit.weight, 0.0)
         first = edge.cell * (guide.clusters + 1)
         for repeat in range(_JOINS if guide.pick_sums[first + guide.clusters] > 0.0 else 0):
-            cluster, chance, _ = choose(guide.pick_sums, first, guide.clusters, (repeat + u.x) / _JOINS)
+            cluster, _chance, _rest = choose(guide.pick_sums, first, guide.clusters, (repeat + u.x) / _JOINS)
             join.cluster = cluster
             begin_join(pool, join, noise(sampler).x)
             choose_photon(guide, pool, visit.point, visit.to_eye, edge, join)
             weigh_join(guide, pool, visit.point, visit.to_eye, edge, world.max_bounces - visit.bounces - 1, join)
             light = mean(across(world, visit.point, join, sampler))
-            tallies[edge.cell * guide.clusters + cluster] += light * light
-            tallies[size + edge.cell * guide.clusters + cluster] += 1.0
-            tallies[2 * size] += visit.weight * light / (chance * _JOINS)
+            squares[edge.cell * guide.clusters + cluster] += light * light
+            trials[edge.cell * guide.clusters + cluster] += 1.0

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from tyndall.jit import Vec, joined, picked, rows
 from tyndall.trace.emission import Source
-from tyndall.trace.glance import Glance, glance_at, references_from
+from tyndall.trace.glance import Glance, glance_at, references_from, repeats_from, small_lens
 from tyndall.trace.grouping import Octree, build_octree, centres_of, group, thinned
 from tyndall.trace.guide import KINDS, OUTSIDE, TUNING, Guide, Region, plain_guide
 from tyndall.trace.passes import PhotonStore, Plan, Run, splats_of
@@ -30,7 +30,7 @@ from tyndall.world.world import Survey
 Floats, Integers = NDArray[np.float64], NDArray[np.int64]
 
 _PILOT_SEED = 0x5BD1E995
-_BATCHES = 2
+_BATCHES = 4
 _PHOTONS_PER_REGION = 32
 _LEAST_JOINED = 0.05
 """The share of the picture's light that joins must bring to be worth their cost."""
@@ -64,7 +64,13 @@ class _Clusters(NamedTuple):
 
 def plan_render(survey: Survey, seed: int, run: Run) -> Plan:
     pixels, seed = survey.world.lens.width * survey.world.lens.height, seed ^ _PILOT_SEED
-    glance = glance_at(survey.world, int(np.clip(pixels // 2, 1024, 1 << 15)), seed, run)
+    glance = glance_at(
+        Plan(survey.world, plain_guide()),
+        small_lens(survey.world.lens, int(np.clip(pixels * TUNING[20], 256, 1 << 14))),
+        True,
+        seed,
+        run,
+    )
     pilot = _Pilot(survey, glance, seed, run)
     return pilot.plan() if len(glance.visits) else Plan(survey.world, plain_guide())
 
@@ -78,9 +84,13 @@ class _Pilot:
     def plan(self) -> Plan:
         survey, visits = self.survey, self.visits
         caustic = self._first_caustics()
-        references = references_from(self.glance.picture + self._caustic_picture(caustic))
+        references = references_from(self.glance.pictures.mean(0) + self._caustic_picture(caustic))
         plain = dataclasses.replace(
-            plain_guide(), references=references, reference_width=references.shape[1], reference_height=len(references)
+            plain_guide(),
+            references=references,
+            repeats=np.ones(references.shape, np.int32),
+            reference_width=references.shape[1],
+            reference_height=len(references),
         )
         if not references.any() and caustic.source is None:
             return Plan(survey.world, plain)
@@ -101,37 +111,21 @@ class _Pilot:
         plan = Plan(survey.world, guide, ordinary.source, caustic.source, batches)
 
         chosen = thinned(
-            visits["weight"] * visits["point"]["matte"].max(1) + 0.01 * visits["weight"], self.glance.paths
+            visits["weight"] * visits["point"]["matte"].max(1) + 0.01 * visits["weight"],
+            int(self.glance.paths * TUNING[11]),
         )
         trials = picked(visits, chosen)
         trials["weight"] = 1 / self.reference[chosen]
-        picks, light = refine_picks(plan, picks, trials, self.seed, self.run)
-        self.joined = light * visits["weight"][visits["rough_bounces"] == 0].sum() / self.glance.paths
-        import os
-
-        if os.environ.get("DBG"):
-            print(
-                "joined",
-                self.joined,
-                "joins",
-                (picks.sum(1)[guide.regions["cell"][self.visited]] * self.worth).sum(),
-                picks.shape,
-                len(self.measure),
-                "photons",
-                len(ordinary.photons) // 2,
-                len(caustic.photons) // 2,
-                wanted,
-                "visits",
-                len(visits) / self.glance.paths,
-            )
-        if self.joined < _LEAST_JOINED:
-            picks[:, :first_caustic], plan = 0, dataclasses.replace(plan, ordinary=None)
-            if caustic.source is None:
-                return Plan(survey.world, plain)
+        picks = refine_picks(plan, picks, trials, self.seed, self.run)
         # Only joins can bring a caustic from a light with no size on to another surface, so none may be left out.
         floor = 1e-4 * picks.sum(1, keepdims=True) + 0.01 * references.mean() / picks.shape[1]
         picks[:, first_caustic:] = np.maximum(picks[:, first_caustic:], floor)
-        return with_picks(plan, picks)
+        plan = with_picks(plan, picks)
+        if caustic.source is None:
+            return plan
+        # Caustics that are seen in glass or mirrors are left to luck, so a few pixels hold most of the noise.
+        noise = glance_at(plan, self.glance.lens, False, self.seed + 2, self.run).noise(references)
+        return dataclasses.replace(plan, guide=dataclasses.replace(plan.guide, repeats=repeats_from(noise, TUNING[18])))
 
     def _trace(self, chances: Floats, spheres: Spheres, paths: int, caustic: bool) -> _Population:
         source = source_record(self.survey, chances, spheres, paths, caustic) if chances.any() else None
@@ -147,31 +141,42 @@ class _Pilot:
         met = self.visits["weight"] * ((points["finished"] > 0) & (points["finish"]["alpha"] == 0))
         parts = spheres_around(boxes.mean(1), radii, np.ones(len(boxes)), 16)
         spheres = blend((parts, 1), (spheres_around(points["position"], 0.0, met, 16), 1))
-        chances = first_chances(self.survey, False) * (len(boxes) > 0 and self.survey.world.max_bounces > 1)
-        return self._trace(chances, spheres, self.glance.paths // 2, True)
+        chances = first_chances(self.survey, True) * (len(boxes) > 0 and self.survey.world.max_bounces > 1)
+        return self._trace(chances, spheres, self.glance.paths // 8, True)
 
     def _caustic_picture(self, caustic: _Population) -> Floats:
         """What the glance could not find."""
         splats = splats_of(
-            Plan(self.glance.world, plain_guide(), caustic_batches=_BATCHES), caustic.photons, self.seed, 0
+            Plan(
+                dataclasses.replace(self.survey.world, lens=self.glance.lens), plain_guide(), caustic_batches=_BATCHES
+            ),
+            caustic.photons,
+            self.seed,
+            0,
         )
-        picture = self.glance.picture
+        picture = self.glance.pictures[0]
         return np.bincount(splats["pixel"], splats["light"].mean(1), picture.size).reshape(picture.shape)
 
     def _first_ordinary(self) -> _Population:
         """Aimed at where the suns and the sky were found to light something that matters."""
         lit = self.visits["from_afar"] / self.reference * np.where(self.visits["rough_bounces"] > 0, 1, 0.1)
         spheres = spheres_around(self.visits["point"]["position"], 0.0, lit, 32)
-        chances = first_chances(self.survey, True) * (
+        chances = first_chances(self.survey, False) * (
             not has_endless_glow(self.survey) and self.survey.world.max_bounces > 1
         )
-        return self._trace(chances * TUNING[11], spheres, max(self.paths, 256), False)
+        return self._trace(chances * (not self._is_open_cloud()), spheres, max(self.paths // 2, 256), False)
+
+    def _is_open_cloud(self) -> bool:
+        """Whether paths stay in dense grids, where a join seldom gets through and costs as much as going on."""
+        points = self.visits["point"]
+        in_grid = (points["in_fog"] > 0) & (points["lamp_reach"] < 0.25 * self.survey.world.radius)
+        return bool(self.worth[in_grid].sum() > 0.75 * self.worth.sum())
 
     def _divide_space(self, *populations: _Population) -> None:
         points = self.visits["point"]
         low, high = np.quantile(points["position"][thinned(self.worth, 1024)].astype(float), [0.002, 0.998], axis=0)
         side = 1.25 * float((high - low).max()) + 1e-3
-        photons = [(each.photons["point"], np.full(len(each.photons), 1 / _PHOTONS_PER_REGION)) for each in populations]
+        photons = [(each.photons["point"], np.full(len(each.photons), 1 / TUNING[16])) for each in populations]
         cameras = (points, self.worth * (self.paths / 4 / self.worth.sum()))
         self.octree: Octree = build_octree((low + high - side) / 2, side, cameras, *photons)
         self.visited = self.octree.regions_of(points)
@@ -217,7 +222,11 @@ class _Pilot:
         """The guide without its picks, a first guess at those, and the number of the first caustic cluster."""
         bounced, count = self.visits["rough_bounces"] > 0, int(np.clip(self.paths * TUNING[12], 8, TUNING[15]))
         cells = self._cluster(
-            self.visited, self.visits["point"]["position"], self.worth, self.worth * np.where(bounced, 0.3, 1), count
+            self.visited,
+            self.visits["point"]["position"],
+            self.worth,
+            self.worth * np.where(bounced, 0.3, 1),
+            int(count * TUNING[17]),
         )
         clusters, scarcities, fluxes = [], [], []
         for population, wanted in ((ordinary, count), (caustic, count // 8)):
@@ -257,7 +266,7 @@ class _Pilot:
             has_fog=self.survey.world.fogs.count > 0,
             joins=True,
             caustics=caustic.source is not None,
-            caustic_power=float(np.median(brightness)) * TUNING[14] / batches if len(brightness) else 1e30,
+            caustic_power=float(brightness.mean()) * TUNING[14] / batches if len(brightness) else 1e30,
             merge_radius=self._merge_radius() if caustic.source else 0.0,
         )
         return guide, TUNING[8] * 0.02 * amounts / distances, first_caustic

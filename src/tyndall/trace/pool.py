@@ -15,7 +15,7 @@ from tyndall.optics.vectors import mean
 from tyndall.trace.guide import Guide, region_of
 from tyndall.trace.photons import Photon
 
-BLOCKS = 4
+BLOCKS = 8
 """For each cluster."""
 _SLOTS = 8 * BLOCKS
 _UNUSED = -1

@@ -60,15 +60,15 @@ def has_endless_glow(survey: Survey) -> bool:
     )
 
 
-def first_chances(survey: Survey, with_glow: bool) -> Floats:
+def first_chances(survey: Survey, caustic: bool) -> Floats:
     """For each light. The lamps together, each distant light and each glowing fog are equally likely."""
     lights, fogs = survey.world.lights, survey.world.fogs
     glows = [
-        with_glow and fog.shape not in (EVEN, EXPONENTIAL) and (max(fog.emission.values) > 0 or fog.glow_steps > 0)
+        not caustic and fog.shape not in (EVEN, EXPONENTIAL) and (max(fog.emission.values) > 0 or fog.glow_steps > 0)
         for fog in (fogs.items[index] for index in range(fogs.count))
     ]
     lamps = survey.lamp_power / max(survey.lamp_power.sum(), 1e-300)
-    chances = np.r_[lamps, np.ones(lights.sun_count), lights.has_sky, glows]
+    chances = np.r_[lamps, np.ones(lights.sun_count), lights.has_sky and not (caustic and lights.sky.smooth), glows]
     return np.asarray(chances / max(chances.sum(), 1e-300))
 
 

@@ -57,7 +57,7 @@ def splat_caustics(
 ) -> None:
     """One splat for each photon, black if the camera does not see it."""
     sampler = local(Sampler)
-    start(sampler, world.sobol, seed, _STREAM, 0, batch)
+    start(sampler, world.sobol, seed, _STREAM, batch)
     for index in range(count):
         photon, splat = photons[index], out[index]
         view = view_of(world, photon.point, photon.to_light, sampler)

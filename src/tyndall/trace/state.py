@@ -42,8 +42,8 @@ class Path(Record):
     """Those by a lobe that is wider than one direction."""
     density: float
     """Of its direction; infinite from the lens or a sharp lobe."""
-    lamp_samples: float
-    sky_samples: float
+    lamp_samples: int
+    sky_samples: int
     """With `lamp_samples`, how many were taken at the last vertex."""
     cell: int
     worth: float

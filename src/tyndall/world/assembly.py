@@ -92,13 +92,14 @@ def _assemble(shapes: Shapes) -> Assembly:
     # Floats are finest near zero, so a scene that lies far from it is moved there.
     origin = np.clip(0, extents[:, 0].min(0), extents[:, 1].max(0)) if used else np.zeros(3)
     matrices[:, :3, 3] -= origin
+    solids = _number_solids(shapes, used, parts)
+    _swell_solids(parts["solid"], extents - origin, matrices)
     flattened = np.linalg.matrix_rank(matrices[:, :3, :3]) < 3
     store_affines(parts["world_from_local"], matrices)
     invertible = np.where(flattened[:, None, None], _thickened(matrices), matrices) if flattened.any() else matrices
     store_affines(parts["local_from_world"], inverse_about_origin(invertible))
     parts["handedness"] = np.sign(np.linalg.det(invertible))
 
-    solids = _number_solids(shapes, used, parts)
     emitters, lamp_count = _number_lamps(shapes, used, parts)
     repeated = _repeated_meshes(shapes)
     tree_of_mesh = np.array([repeated.get(mesh, NOTHING) for mesh in meshes] + [0])
@@ -126,12 +127,14 @@ def _assemble(shapes: Shapes) -> Assembly:
         else _NO_FLOATS,
         has_fixed=len(fixed) > 0,
         has_instances=False,
+        has_solids=len(solids) > 0,
         any_see_through=any(record.see_through for record in records),
     )
     sharp = np.array([may_be_sharp(material) for material in materials], bool)[parts["material"]]
     solid = parts["solid"] != AIR
     unlit = any(material.unlit for material in materials)
-    return Assembly(geometry, origin, matrices, extents - origin, instances, solid, sharp, emitters, lamp_count, unlit)
+    extents = placed_boxes(matrices, local_boxes[parts["vertices"]])
+    return Assembly(geometry, origin, matrices, extents, instances, solid, sharp, emitters, lamp_count, unlit)
 
 
 def _mesh_box(mesh: model.Mesh) -> list[list[float]]:
@@ -153,6 +156,19 @@ def _number_solids(shapes: Shapes, used: list[model.Material], parts: NDArray[An
     numbers = {body: index for index, body in enumerate(filling)}
     parts["solid"] = [numbers[body] if is_solid(material) else AIR for body, material in zip(bodies, used, strict=True)]
     return [Solid(absorption=Vec.of(material.absorption), ior=material.ior) for material in filling.values()]
+
+
+def _swell_solids(solids: NDArray[np.int32], extents: Floats, matrices: Floats) -> None:
+    """By a few roundings, so that glass sinks into what it stands on. Else a ray could cross both surfaces at once."""
+    members = np.flatnonzero(solids != AIR)
+    low, high = np.full((2, solids.max(initial=0) + 1, 3), [[[np.inf]], [[-np.inf]]])
+    np.minimum.at(low, solids[members], extents[members, 0])
+    np.maximum.at(high, solids[members], extents[members, 1])
+    low, high = low[solids[members]], high[solids[members]]
+    margin = 1e-5 * np.maximum(abs(low), abs(high)) + 1e-6 * (high - low).max(1, keepdims=True, initial=0)
+    growth = np.minimum(2 * margin / np.maximum(high - low, 1e-30), 0.01)
+    matrices[members, :3] *= 1 + growth[..., None]
+    matrices[members, :3, 3] -= growth * (low + high) / 2
 
 
 def _number_lamps(

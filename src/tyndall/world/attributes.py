@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from tyndall.jit import Quad, Vec, device
+from tyndall.jit import Quad, Vec, device, outlined
 from tyndall.optics.vectors import cross, dot, length, turn, turn_transposed, unit
 from tyndall.world import materials
 from tyndall.world.geometry import NOTHING, Geometry, Part, Vertices
@@ -48,7 +48,7 @@ def _corner_uvs(vertices: Vertices, uv_set: int, triangle: int) -> tuple[Quad, Q
     return _corner_uv(vertices, uv_set, a), _corner_uv(vertices, uv_set, b), _corner_uv(vertices, uv_set, c)
 
 
-@device
+@outlined
 def _textured(geometry: Geometry, spot: Spot, number: int) -> Quad:
     texture = geometry.textures[number]
     a, b, c = _corner_uvs(geometry.vertices[spot.part.vertices], texture.uv_set, spot.triangle)
@@ -76,7 +76,7 @@ def color_and_coverage(geometry: Geometry, spot: Spot, material: Material) -> tu
     return material.color * factor, coverage
 
 
-@device
+@outlined
 def emission_at(geometry: Geometry, spot: Spot) -> Vec:
     material = geometry.materials[spot.part.material]
     emission = material.emission * texel(geometry, spot, material, materials.EMISSION)
@@ -99,7 +99,7 @@ def smooth_normal(geometry: Geometry, spot: Spot, face: Vec) -> Vec:
     return face * spot.part.handedness
 
 
-@device
+@outlined
 def mapped_normal(geometry: Geometry, spot: Spot, material: Material, normal: Vec, side_b: Vec, side_c: Vec) -> Vec:
     """The sides run from the triangle's first corner to the other two, in world space."""
     vertices, texture = geometry.vertices[spot.part.vertices], geometry.textures[material.textures[materials.NORMAL]]

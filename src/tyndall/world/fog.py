@@ -23,6 +23,7 @@ _THINNEST = 30.0
 """Height fog ends where it has thinned by e to this power."""
 _LEVEL = Vec(1.0, 0.0, 1.0)
 _NO_GRID = -1
+_DENSEST_VOXEL = 1000
 
 
 class Fog(Record):
@@ -78,6 +79,7 @@ def build_fogs(volumes: tuple[Volume, ...], origin: NDArray[np.float64]) -> tupl
                     np.array([grid.low.values, grid.high.values]),
                 )
                 grids.append(grid)
+                _check_trackable(volume, grid, matrix)
             fog.shape, fog.local_from_world = _SOLIDS.get(volume.fog.type, GRID), affine(inverse_about_origin(matrix))
             fog.box = affine(matrix @ np.c_[np.diag([*(own_box[1] - own_box[0]), 0])[:, :3], [*own_box[0], 1]])
             extents.append(placed_boxes(matrix[None], own_box[None]))
@@ -85,6 +87,17 @@ def build_fogs(volumes: tuple[Volume, ...], origin: NDArray[np.float64]) -> tupl
     if len(fogs) > MOST_SPANS:
         raise InputError(f"A scene may have {MOST_SPANS} fogs, a height fog counting as two. Merge some into a grid.")
     return Fogs(items=fogs, grids=grids, count=len(fogs)), np.concatenate(extents)
+
+
+def _check_trackable(volume: Volume, grid: Grid, world_from_grid: NDArray[np.float64]) -> None:
+    """Tracking steps through a brick at the pace of its densest voxel, even where it is empty."""
+    excess = np.asarray(grid.bricks)["excess"].max(initial=0)
+    depth = max(volume.density) * float(excess) * np.linalg.norm(world_from_grid[:3, :3], axis=0).max()
+    if depth > _DENSEST_VOXEL:
+        raise InputError(
+            f"A grid fog has an optical depth of {depth:.3g} across one voxel, and the limit is {_DENSEST_VOXEL}. "
+            "Lower its `density`: far below the limit it already looks solid."
+        )
 
 
 def fog_ceiling(fogs: Fogs) -> float:

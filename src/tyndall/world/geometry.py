@@ -72,6 +72,7 @@ class Geometry(Record):
     albedos: Array[float]
     has_fixed: bool
     has_instances: bool
+    has_solids: bool
     any_see_through: bool
 
 

@@ -10,7 +10,22 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tyndall.formats.grid import SparseGrid
-from tyndall.jit import Array, Quad, Record, Short, Vec, device, floor, kernel, least, local, maximum, minimum, rows
+from tyndall.jit import (
+    Array,
+    Quad,
+    Record,
+    Short,
+    Vec,
+    device,
+    floor,
+    from_bits,
+    kernel,
+    least,
+    local,
+    maximum,
+    minimum,
+    rows,
+)
 from tyndall.optics.elementary import INFINITY
 
 EMPTY = -1
@@ -156,8 +171,8 @@ def cell_at(grid: Grid, position: Vec) -> Cell:
     while shift > 3 and entry != EMPTY:
         shift -= 3
         entry = grid.nodes[512 * entry + 64 * (x >> shift & 7) + 8 * (y >> shift & 7) + (z >> shift & 7)]
-    size = float(1 << shift)
-    return Cell(entry, floor(voxel * (1.0 / size)) * size, size)
+    size = from_bits(127 + shift << 23)
+    return Cell(entry, floor(voxel * from_bits(127 - shift << 23)) * size, size)
 
 
 @device

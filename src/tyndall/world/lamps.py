@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from tyndall.jit import Record, Vec, device, sqrt, where
+from tyndall.jit import Record, Vec, device, outlined, sqrt, where
 from tyndall.optics.elementary import INFINITY, PI, clamp
 from tyndall.optics.quadrics import sphere_interval
 from tyndall.optics.vectors import BLACK, Ray, along, cross, dot, into, length, place, turn, turn_transposed, unit
@@ -129,8 +129,8 @@ def _ball_clearance(part: Part, normal: Vec) -> float:
 
 @device
 def _ball_versine(own: Vec) -> float:
-    """Of the cone that the unit sphere fills."""
-    return versine_of(1.0 / dot(own, own)) if dot(own, own) > 1.0 else 2.0
+    """Of the cone that the unit sphere fills. From on it, rounding must not decide, so all directions count."""
+    return versine_of(1.0 / dot(own, own)) if dot(own, own) > 1.001 else 2.0
 
 
 @device
@@ -139,14 +139,14 @@ def _ball_density(part: Part, versine: float, stretch: float) -> float:
     return stretch * stretch * stretch / (2.0 * PI * versine * _volume_scale(part))
 
 
-@device
+@outlined
 def _sample_ball(part: Part, radiance: Vec, position: Vec, u: float, v: float) -> Arrival:
     origin = turn(part.local_from_world, position - part.world_from_local.origin)
     versine = _ball_versine(origin)
     own = Ray(origin, off_axis(-origin / sqrt(max(dot(origin, origin), 1e-30)), u * versine, v))
     enter, leave = sphere_interval(own)
     step = turn(part.world_from_local, own.direction)
-    if not (enter < leave and length(step) > 0.0):
+    if not (enter < leave and leave > 0.0 and length(step) > 0.0):
         return Arrival(step, 0.0, BLACK, 0.0)
     reach, direction = where(enter > 0.0, enter, leave), unit(step)
     normal = unit(turn_transposed(part.local_from_world, along(own, reach)))

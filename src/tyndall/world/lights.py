@@ -56,7 +56,7 @@ def panel_matrices(contents: Contents, origin: Floats) -> Floats:
     panels = [light for light in contents.lights if isinstance(light, RectLight)]
     matrices = np.tile(np.eye(4), (len(panels), 1, 1))
     for matrix, panel in zip(matrices, panels, strict=True):
-        corners = panel.corners() - origin
+        corners = _corners(panel, origin)
         matrix[:3] = np.c_[(corners[1] - corners[0]) / 2, (corners[3] - corners[0]) / 2, panel.axis, corners.mean(0)]
     return matrices
 
@@ -74,7 +74,7 @@ def build_lights(contents: Contents, assembly: Assembly, geometry: Geometry) -> 
         if mesh and (material.emission_texture or material.alpha_mode != "opaque"):
             _average_emission(geometry, own, len(own))
     for index, panel in enumerate(panels, first):
-        corners = panel.corners() - assembly.origin
+        corners = _corners(panel, assembly.origin)
         _set_flat(lamps[index : index + 1], PANEL, corners[None, [0, 1, 3]])
         lamps["color"][index] = _color(panel)
     for index, spot in enumerate(spots, first + len(panels)):
@@ -106,6 +106,14 @@ def near_solids(assembly: Assembly, centres: Floats, radii: Floats) -> NDArray[n
     for low, high in solids:
         near |= ((centres + radii[:, None] >= low) & (centres - radii[:, None] <= high)).all(1)
     return near
+
+
+def _corners(panel: RectLight, origin: Floats) -> Floats:
+    """A hair forward, so that a panel that is flush with a ceiling shows."""
+    corners = panel.corners() - origin
+    return np.asarray(
+        corners + panel.axis * 1e-5 * (np.ptp(corners, axis=0).max() + (abs(corners) @ abs(panel.axis)).max())
+    )
 
 
 def _color(light: PointLight | SpotLight | Sun | RectLight) -> Floats:

@@ -1,6 +1,6 @@
 """What a ray meets: the nearest surface, or the share of light that gets past all of them."""
 
-from tyndall.jit import Vec, device, greatest, local, lowest_bit
+from tyndall.jit import Vec, device, greatest, local, lowest_bit, outlined
 from tyndall.optics.layers import clear_share
 from tyndall.optics.point import AIR, Point, leave
 from tyndall.optics.quadrics import sphere_interval
@@ -112,7 +112,7 @@ def _past_triangles(geometry: Geometry, tree: TriangleTree, instance: int, ray: 
                 share, last_passed = share * passed, distances[lane]
 
 
-@device
+@outlined
 def _past_surface(geometry: Geometry, hit: Hit, ray: Ray) -> Vec:
     shape = shape_of(geometry, hit)
     if shape == PANEL or not geometry.materials[part_of(geometry, hit).material].see_through:
@@ -125,7 +125,7 @@ def _past_surface(geometry: Geometry, hit: Hit, ray: Ray) -> Vec:
     return clear_share(point, ray.direction) if point.finished else BLACK
 
 
-@device
+@outlined
 def find_interior(geometry: Geometry, position: Vec, interior: Interior) -> None:
     """The solids around a place: those that a ray from it crosses an odd number of times, the nearest innermost."""
     point = local(Point)

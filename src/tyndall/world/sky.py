@@ -64,14 +64,12 @@ def _tabulate(image: NDArray[np.float32]) -> tuple[NDArray[np.float32], NDArray[
     light = 0.75 * light + 0.125 * (np.r_[light[:1], light[:-1]] + np.r_[light[1:], light[-1:]])
     for axis, most in enumerate((_MOST_ROWS, 2 * _MOST_ROWS)):
         if light.shape[axis] > most:
-            starts = np.arange(most) * light.shape[axis] // most
-            sizes = np.diff(starts, append=light.shape[axis])
-            light = np.add.reduceat(light, starts, axis) / np.expand_dims(sizes, 1 - axis)
+            light = _shrunk(light.swapaxes(0, axis), most).swapaxes(0, axis)
     share = -np.diff(np.cos(np.linspace(0, np.pi, len(light) + 1))) / 2
     average = float(light.mean(1) @ share)
     # The floors keep each cell's chance above what float32 sums would lose.
     floored = light + 1e-3 * light.mean(1, keepdims=True) + 1e-3 * average + 1e-30
-    columns = np.cumsum(np.pad(floored, ((0, 0), (1, 0))), axis=1, dtype=float)
+    columns = np.cumsum(np.pad(np.ascontiguousarray(floored), ((0, 0), (1, 0))), axis=1, dtype=float)
     rows = np.cumsum(np.r_[0, columns[:, -1] * np.maximum(share, 0.1 / len(share))])
     return (
         (rows / rows[-1]).astype(np.float32),
@@ -79,6 +77,16 @@ def _tabulate(image: NDArray[np.float32]) -> tuple[NDArray[np.float32], NDArray[
         average,
         float(light.max()),
     )
+
+
+def _shrunk(light: NDArray[np.float32], count: int) -> NDArray[np.float32]:
+    """To so many rows. A row that an edge runs through counts toward both sides, so that no bright sliver is lost."""
+    edges = np.arange(count + 1) * len(light) // count
+    sums = np.add.reduceat(light, edges[:-1], 0)
+    straddled = np.flatnonzero(np.arange(1, count + 1) * len(light) % count)
+    sums[straddled] += light[edges[1:][straddled]]
+    sizes = np.diff(edges) + np.isin(np.arange(count), straddled)
+    return np.asarray(sums / sizes[:, None], np.float32)
 
 
 @device

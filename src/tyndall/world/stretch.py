@@ -91,7 +91,8 @@ def describe_fog(fogs: Fogs, span: Span, ray: Ray, distance: float, point: Point
     point.in_fog, point.finished, point.medium, point.far_medium = True, False, AIR, AIR
     point.matte, point.anisotropy, point.emission = fog.albedo, fog.anisotropy, emission_at(fogs, fog, point.position)
     point.fog, point.extinction = span.fog, extinction(fogs, span, distance)
-    point.lamp_reach = where(span.shape == GRID, 0.0, INFINITY)
+    # In a grid, collisions find a lamp well enough from beyond one free path.
+    point.lamp_reach = where(span.shape == GRID, 1.0 / max(mean(point.extinction), 1e-20), INFINITY)
 
 
 @device

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from tyndall.jit import Vec, device, greatest, maximum, minimum, sqrt, where
+from tyndall.jit import Vec, device, greatest, maximum, minimum, outlined, sqrt, where
 from tyndall.optics.point import AIR, Point
 from tyndall.optics.vectors import BLACK, WHITE, Ray, along, dot, into, place, turn, turn_transposed, unit
 from tyndall.world import materials
@@ -118,7 +118,7 @@ def _alpha(roughness: float) -> float:
     return where(roughness < SHARP_ROUGHNESS, 0.0, roughness * roughness)
 
 
-@device
+@outlined
 def _finish(geometry: Geometry, spot: Spot, material: Material, coverage: float, point: Point) -> None:
     """The layers of a mirror, of a partly transparent matte surface, or of glTF's metallic-roughness model."""
     finish, color = point.finish, point.matte
@@ -151,7 +151,7 @@ def _finish(geometry: Geometry, spot: Spot, material: Material, coverage: float,
             finish.alpha = 0.0
 
 
-@device
+@outlined
 def is_cut_away(geometry: Geometry, hit: Hit, ray: Ray) -> bool:
     """Whether a hit on a mesh falls in a hole that its alpha makes."""
     material = geometry.materials[part_of(geometry, hit).material]

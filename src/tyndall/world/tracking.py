@@ -3,7 +3,7 @@
 Both take exponential steps at a rate that bounds the density brick by brick, and look at the grid only where they land.
 """
 
-from tyndall.jit import Vec, copysign, device, greatest, least, where
+from tyndall.jit import Vec, copysign, device, greatest, inlined, least, outlined, where
 from tyndall.optics.elementary import INFINITY, exp, log
 from tyndall.optics.fog_profiles import Span
 from tyndall.optics.quadrics import reciprocal
@@ -11,7 +11,7 @@ from tyndall.optics.sampler import Sampler, noise
 from tyndall.optics.vectors import BLACK, WHITE
 from tyndall.world.grids import EMPTY, Cell, Grid, cell_at, fullness
 
-_FAINT = 0.25
+_FAINT = 0.4
 """A transmittance below which tracking plays roulette."""
 
 
@@ -21,7 +21,7 @@ def free_path(u: float) -> float:
     return -log(1.0 - u)
 
 
-@device
+@inlined
 def _next_cell(grid: Grid, span: Span, inverse: Vec, travelled: float) -> tuple[Cell, float]:
     """The cell that the span is entering, and how far along the span it ends."""
     nudge = 1e-3 + 4e-7 * greatest(grid.extent)
@@ -30,7 +30,7 @@ def _next_cell(grid: Grid, span: Span, inverse: Vec, travelled: float) -> tuple[
     return cell, max(leave, travelled * 1.000001 + nudge * least(abs(inverse)))
 
 
-@device
+@outlined
 def next_collision(
     grid: Grid, span: Span, density: float, start: float, end: float, depth: float, sampler: Sampler
 ) -> float:
@@ -57,7 +57,7 @@ def next_collision(
     return INFINITY
 
 
-@device
+@outlined
 def grid_transmittance(grid: Grid, span: Span, density: Vec, end: float, sampler: Sampler) -> Vec:
     """An estimate, up to a distance along the ray. Each brick's least value is taken in closed form."""
     inverse, travelled, length = reciprocal(span.step), 0.0, min(end, span.end) - span.start

@@ -12,6 +12,7 @@ from tyndall.jit import (
     Wide,
     device,
     greatest,
+    inlined,
     kernel,
     lanes_of,
     load8,
@@ -156,7 +157,7 @@ def _edge(ax: Wide, ay: Wide, bx: Wide, by: Wide) -> Wide:
     return rounded_product(ax, by) - rounded_product(ay, bx)
 
 
-@device
+@inlined
 def hit_block(block: Block, ray: Ray, lean: Shear, limit: float) -> tuple[int, Wide]:
     """The lanes that the ray hits, and the distances."""
     ax, ay = _sheared(block, 0, ray.origin, lean)

@@ -8,6 +8,7 @@ from tyndall.jit import (
     Vec,
     Wide,
     device,
+    inlined,
     lanes_of,
     least,
     load8,
@@ -70,7 +71,7 @@ def _meet(node: Node, slabs: Slabs, limit: float) -> tuple[Wide, Wide]:
     return near, minimum(minimum(far_x, far_y), minimum(far_z, limit)) * 1.0000005
 
 
-@device
+@inlined
 def any_leaf(nodes: Array[Node], slabs: Slabs, limit: float, stack: Stack, top: int) -> tuple[int, int]:
     """The next leaf in no particular order, or `DONE`; and the stack's new height."""
     while top > 0:
@@ -83,7 +84,7 @@ def any_leaf(nodes: Array[Node], slabs: Slabs, limit: float, stack: Stack, top: 
     return DONE, 0
 
 
-@device
+@inlined
 def near_leaf(nodes: Array[Node], slabs: Slabs, limit: float, stack: Stack, top: int) -> tuple[int, int]:
     """As `any_leaf`, but going down by the nearest child, so that an early hit rules out the rest."""
     while top > 0:
