@@ -1,0 +1,130 @@
+"""The peers' half of `race.py`, run in their Python. It adds glTF materials and VDB files to the shared peers."""
+
+import sys
+import time
+from pathlib import Path
+
+import in_blender
+import numpy as np
+import race_scenes
+
+sys.dont_write_bytecode = True
+sys.path.append(str(race_scenes.SHARED / "bench"))
+
+
+def cycles(path):
+    """Blender's own importers read the models that keep their materials, and the VDB files."""
+    import bpy
+    import peers
+    from mathutils import Matrix
+
+    scene = race_scenes.read(path)
+    models = [item for item in scene.get("objects", []) if "material" not in item]
+    plumes = [fog for fog in scene.get("fog", []) if fog.get("file", "").endswith(".vdb")]
+    rest = {key: [item for item in scene.get(key, []) if item not in models + plumes] for key in ("objects", "fog")}
+    render = peers.cycles(race_scenes.write(scene | rest, path.with_suffix(".plain.toml")), transparent_max_bounces=64)
+    stage = bpy.context.scene
+    for model in models:
+        earlier = set(stage.objects)
+        in_blender.import_file(model["file"])
+        for item in set(stage.objects) - earlier:
+            if item.parent is None:
+                item.matrix_world = Matrix(in_blender.Z_UP_FROM_Y_UP.T.tolist()) @ item.matrix_world
+    for fog in plumes:
+        material = bpy.data.materials.new("smoke")
+        tree = material.node_tree
+        tree.nodes.clear()
+        node = tree.nodes.new("ShaderNodeVolumePrincipled")
+        inputs = {"Color": (*fog["albedo"], 1), "Density": fog["density"], "Anisotropy": fog["anisotropy"]}
+        for key, value in inputs.items():
+            node.inputs[key].default_value = value
+        tree.links.new(node.outputs[0], tree.nodes.new("ShaderNodeOutputMaterial").inputs["Volume"])
+        volume = bpy.data.volumes.new("smoke")
+        volume.filepath, volume.render.space, volume.render.clipping = fog["file"], "WORLD", 0
+        volume.materials.append(material)
+        stage.collection.objects.link(bpy.data.objects.new("smoke", volume))
+    return render
+
+
+def mitsuba_shapes(mi, file):
+    """A glTF file's meshes, with Mitsuba's nearest match to each material."""
+    import trimesh
+
+    for part in trimesh.load_scene(file, process=False).dump():
+        source = part.visual.material
+        factor = np.ones(4) if source.baseColorFactor is None else source.baseColorFactor / 255
+        color = {"type": "rgb", "value": factor[:3].tolist()}
+        if textured := source.baseColorTexture is not None:
+            texels = np.asarray(source.baseColorTexture.convert("RGB"))
+            color = {"type": "bitmap", "bitmap": mi.Bitmap(np.ascontiguousarray(texels[::-1]))}
+        layers = {"base_color": color, "metallic": source.metallicFactor, "roughness": source.roughnessFactor}
+        bsdf = {"type": "twosided", "inner": {"type": "principled"} | layers}
+        if source.alphaMode == "BLEND":
+            bsdf = {"type": "mask", "opacity": float(factor[3]), "inner": bsdf}
+        properties = mi.Properties()
+        properties["bsdf"] = mi.load_dict(bsdf)
+        counts = len(part.vertices), len(part.faces)
+        mesh = mi.Mesh("part", *counts, props=properties, has_vertex_normals=True, has_vertex_texcoords=textured)
+        buffers = mi.traverse(mesh)
+        buffers["vertex_positions"], buffers["faces"] = np.float32(part.vertices).ravel(), np.uint32(part.faces).ravel()
+        if textured:
+            buffers["vertex_texcoords"] = np.float32(part.visual.uv).ravel()
+        buffers.update()
+        buffers["vertex_normals"] = np.float32(part.vertex_normals).ravel()
+        buffers.update()
+        yield mesh
+
+
+def mitsuba_llvm(path):
+    """The shared peer, or else a clear scene of glTF models in their own materials under rect lights."""
+    import mitsuba as mi
+    import peers
+    import scenefile
+
+    scene = race_scenes.read(path)
+    if all("material" in item for item in scene.get("objects", [])):
+        return peers.PEERS["mitsuba-llvm"](path)
+    mi.set_variant("llvm_ad_rgb")
+    mi.set_log_level(mi.LogLevel.Error)
+    camera, (width, height) = scene["camera"], scene["render"]["size"]
+    parts = [shape for item in scene["objects"] for shape in mitsuba_shapes(mi, item["file"])]
+    for light in scene["lights"]:
+        at, axis = light["position"], light["direction"]
+        place = mi.ScalarTransform4f().look_at(at, np.add(at, axis).tolist(), scenefile.frame(axis)[:, 1].tolist())
+        glow = {"type": "area", "radiance": {"type": "rgb", "value": light["intensity"]}}
+        halves = [side / 2 for side in light["size"]]
+        parts.append({"type": "rectangle", "to_world": place.scale([*halves, 1]), "emitter": glow})
+    parts.append({"type": "path", "max_depth": scene["render"]["max_bounces"] + 1})
+    sensor = {"type": "perspective", "fov": camera["fov"], "fov_axis": "y", "sampler": {"type": "multijitter"}}
+    sensor["to_world"] = mi.ScalarTransform4f().look_at(camera["position"], camera["look_at"], [0, 1, 0])
+    sensor["film"] = {"type": "hdrfilm", "width": width, "height": height, "rfilter": {"type": "box"}}
+    built = mi.load_dict({"type": "scene", "sensor": sensor} | {f"part{i}": part for i, part in enumerate(parts)})
+    return lambda spp, seed: np.array(mi.render(built, spp=spp, seed=seed))[..., :3]
+
+
+def draw_pair(name, path, seconds, output):
+    """Save two images, and return their samples and the seconds that one takes.
+
+    The time is that of the quicker image, less all that does not grow with the samples.
+    """
+    render = {"cycles": cycles, "mitsuba-llvm": mitsuba_llvm}[name](Path(path))
+
+    def timed(spp, seed):
+        start = time.perf_counter()
+        return render(spp, seed), time.perf_counter() - start
+
+    render(1, 0)
+    spp = 1
+    took = single = timed(1, 1)[1]
+    while took < seconds / 5:
+        spp *= 2
+        took = timed(spp, 2)[1]
+    spp = max(2, int(2 ** round(np.log2(spp * seconds / took))))
+    images, times = zip(*(timed(spp, seed) for seed in (11, 12)), strict=True)
+    np.save(output, images)
+    sampling = (min(times) - single) * spp / (spp - 1)
+    return spp, min(sampling, min(times)) if sampling > 0 else min(times)
+
+
+if __name__ == "__main__":
+    in_blender.answer_call(globals())
