@@ -6,7 +6,7 @@ is checked. Numba is imported only when a kernel is missing from the cache.
 
 from tyndall.jit.functions import compiling, device, inlined, kernel, outlined, preload
 from tyndall.jit.lanes import Mask, Number, Quad, Vec, Wide, Words
-from tyndall.jit.memory import Array, Byte, Double, Record, Short, Word, joined, picked, rows
+from tyndall.jit.memory import Array, Byte, Double, Record, Short, Word, floats, joined, picked, rows
 from tyndall.jit.primitives import (
     accumulate,
     bits_of,
@@ -51,6 +51,7 @@ __all__ = [
     "compiling",
     "copysign",
     "device",
+    "floats",
     "floor",
     "from_bits",
     "greatest",

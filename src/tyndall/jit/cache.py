@@ -16,7 +16,7 @@ from platformdirs import user_cache_path
 ENTRY = "entry"
 _PACKAGE = Path(__file__).parents[1]
 _KERNEL_PACKAGES = ("jit", "optics", "world", "trace")
-_engines = []
+_engines: list[Any] = []
 
 
 @functools.cache

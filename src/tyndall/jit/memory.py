@@ -5,7 +5,7 @@ import functools
 from typing import Annotated, Any, Protocol, TypeVar, dataclass_transform, get_args, get_origin, get_type_hints
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from tyndall.jit.lanes import Lanes, Quad, Vec, Wide, Words
 
@@ -53,7 +53,8 @@ class Record:
     def packed(self) -> tuple[NDArray[np.void], list[Any]]:
         """This record's bytes, and the arrays that they point to."""
         kept: list[Any] = []
-        return np.array([_stored(type(self), self, kept)], dtype_of(type(self))), kept
+        kind: type = type(self)
+        return np.array([_stored(kind, self, kept)], dtype_of(kind)), kept
 
 
 def is_record(kind: Any) -> bool:
@@ -93,15 +94,21 @@ def dtype_of(kind: Any) -> np.dtype[Any]:
         return np.dtype((dtype_of(inline[0]), (inline[1],)))
     if item_of(kind):
         return np.dtype(np.uint64)
-    return np.dtype(get_args(kind)[1] if get_origin(kind) is Annotated else _PLAIN[kind])
+    plain: np.dtype[Any] = np.dtype(get_args(kind)[1] if get_origin(kind) is Annotated else _PLAIN[kind])
+    return plain
 
 
-def rows(kind: type[Record], count: int) -> NDArray[Any]:
+def rows(kind: type, count: int) -> NDArray[Any]:
     """A table of zeroed records that starts on a cache line."""
     size = count * dtype_of(kind).itemsize
     memory = np.zeros(size + 64, np.uint8)
     start = -memory.ctypes.data % 64
     return memory[start : start + size].view(dtype_of(kind))
+
+
+def floats(values: ArrayLike) -> NDArray[Any]:
+    """As an `Array` of `float`, `Vec` or `Quad` is stored."""
+    return np.ascontiguousarray(values, np.float32)
 
 
 def joined(tables: list[NDArray[Any]]) -> NDArray[Any]:

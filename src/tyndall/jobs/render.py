@@ -14,8 +14,8 @@ from tyndall.jobs.threads import Threads, usable_cores
 from tyndall.scene import Scene
 from tyndall.staging import complete
 from tyndall.trace.forward import ForwardMethod
-from tyndall.trace.joined import PathMethod
 from tyndall.trace.passes import Run
+from tyndall.trace.path_method import PathMethod
 from tyndall.trace.whitted import WhittedMethod
 from tyndall.world.world import Survey, build_world
 

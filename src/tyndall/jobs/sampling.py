@@ -59,7 +59,7 @@ class Exposure:
             return table.astype(np.float32, copy=False)
 
         with np.errstate(divide="ignore"):
-            distance = 1 / per_sample(self.film.nearness, GUIDE_SAMPLES)[..., 0]
+            distance = np.reciprocal(per_sample(self.film.nearness, GUIDE_SAMPLES)[..., 0])
         return Frame(
             per_sample(self.film.light, np.inf),
             albedo=per_sample(self.film.albedo, GUIDE_SAMPLES).clip(0, 1).astype(np.float16),

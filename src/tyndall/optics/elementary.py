@@ -7,7 +7,7 @@ import math
 
 from tyndall.jit import (
     Number,
-    Quad,
+    Vec,
     bits_of,
     copysign,
     device,
@@ -67,7 +67,7 @@ def log1p(x: float) -> float:
 @device
 def sincos(turns: float) -> tuple[float, float]:
     """The sine and cosine of an angle in whole turns."""
-    phase = Quad(turns, turns + 0.25, 0.0, 0.0)
+    phase = Vec(turns, turns + 0.25, 0.0)
     phase -= floor(phase + 0.5)
     x = copysign(minimum(abs(phase), 0.5 - abs(phase)), phase) * (2.0 * PI)
     x2 = x * x

@@ -5,6 +5,7 @@ sequence (Burley 2020).
 """
 
 import functools
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,7 +25,7 @@ class Sampler(Record):
 
 
 @functools.cache
-def sobol_table() -> NDArray[np.uint32]:
+def sobol_table() -> NDArray[Any]:
     """The part of a point that each byte of a bit-reversed index gives, itself bit-reversed. Three bytes count."""
     columns = [[1 << bit for bit in range(_INDEX_BITS)]]
     # Each primitive polynomial's coefficients below the leading one, and the first direction numbers (Joe and Kuo).

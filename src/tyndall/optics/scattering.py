@@ -182,7 +182,7 @@ def _sample_finish(point: Point, normal: Vec, came_from: Vec, u: Quad, from_ligh
 
 @outlined
 def _sample_finish_from_light(point: Point, to_light: Vec, u: Quad) -> Bounce:
-    """The glossy normal depends on the direction yet to be found: guess it, and keep the path if the guess was right."""
+    """The glossy normal depends on the direction yet to be found: guess it, and end the path if that was wrong."""
     true_chance = 0.0
     if dot(point.shading, point.normal) < 0.999999:
         refracted = refract(to_light, point.normal, point.finish.eta) if point.finish.glass > 0.0 else point.normal

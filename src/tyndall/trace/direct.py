@@ -22,6 +22,9 @@ from tyndall.world.sky import Sky, sample_sky, sky_density, sky_radiance
 from tyndall.world.stretch import Stretch, choose_span, describe_fog, force_collision, forced_density, transmittance
 from tyndall.world.world import World
 
+_FAINT, _FAINT_IN_FOG = 0.1, 0.5
+"""Shares of a pixel's brightness. Deep in fog a path has so many vertices that each matters less."""
+
 
 @device
 def facing_of(point: Point) -> Vec:
@@ -29,16 +32,13 @@ def facing_of(point: Point) -> Vec:
 
 
 @device
-def _receive(
-    world: World, guide: Guide, path: Path, point: Point, to_eye: Vec, weight: Vec, arrival: Arrival, density: float
-) -> Vec:
+def _receive(world: World, path: Path, point: Point, to_eye: Vec, weight: Vec, arrival: Arrival, density: float) -> Vec:
     """What an arrival gives the pixel. `density` is that of all the samples that could have found it."""
     response = evaluate(point, to_eye, arrival.direction)
     light = weight * response.value * arrival.light * power_heuristic(density, response.density)
     # A shadow ray that could add little to the pixel is traced only sometimes.
-    survival = min(
-        mean(light) / (where(point.in_fog and path.rough_bounces > 1, guide.T[22], guide.T[1]) * path.reference), 1.0
-    )
+    faint = where(point.in_fog and path.rough_bounces > 1, _FAINT_IN_FOG, _FAINT) * path.reference
+    survival = min(mean(light) / faint, 1.0)
     if not mean(light) > 0.0 or (survival < 1.0 and noise(path.sampler).x >= survival):
         return BLACK
     return light / survival * unshadowed_share(world, point, arrival, path.sampler)
@@ -51,9 +51,7 @@ def _near_share(reach: float, distance: float) -> float:
 
 
 @device
-def from_lamps(
-    world: World, guide: Guide, path: Path, point: Point, to_eye: Vec, weight: Vec, count: int, slot: int
-) -> Vec:
+def from_lamps(world: World, path: Path, point: Point, to_eye: Vec, weight: Vec, count: int, slot: int) -> Vec:
     lights, light = world.lights, BLACK
     for repeat in range(count if lights.lamp_count > 0 and point.lamp_reach < INFINITY else 0):
         u = numbers(path, LAMP, 64 * slot + repeat)
@@ -63,9 +61,7 @@ def from_lamps(
         if chance > 0.0:
             arrival = sample_lamp(world.geometry, lights.lamps[lamp], off_surface(point, to_eye), u.x, u.y)
             share = (1.0 - _near_share(point.lamp_reach, arrival.distance)) / (chance * count)
-            light += _receive(
-                world, guide, path, point, to_eye, weight * share, arrival, count * chance * arrival.density
-            )
+            light += _receive(world, path, point, to_eye, weight * share, arrival, count * chance * arrival.density)
     return light
 
 
@@ -84,16 +80,14 @@ def _sky_samples_density(sky: Sky, facing: Vec, samples: int, direction: Vec) ->
 
 
 @device
-def from_afar(
-    world: World, guide: Guide, path: Path, point: Point, to_eye: Vec, weight: Vec, sky_samples: int, slot: int
-) -> Vec:
+def from_afar(world: World, path: Path, point: Point, to_eye: Vec, weight: Vec, sky_samples: int, slot: int) -> Vec:
     """From each sun, and the sky."""
     lights, light = world.lights, BLACK
     for index in range(lights.sun_count):
         sun = lights.suns[index]
         u = numbers(path, SUN, 64 * slot + index) if sun.versine > 0.0 else Quad(0.0)
         arrival = sample_sun(sun, u.x, u.y)
-        light += _receive(world, guide, path, point, to_eye, weight, arrival, arrival.density)
+        light += _receive(world, path, point, to_eye, weight, arrival, arrival.density)
     for repeat in range(sky_samples):
         u, facing = numbers(path, SKY, 64 * slot + repeat), facing_of(point)
         if repeat < _cosine_samples(lights.sky, facing, sky_samples):
@@ -102,13 +96,13 @@ def from_afar(
             direction, _ = sample_sky(lights.sky, u.x, u.y)
         density = max(_sky_samples_density(lights.sky, facing, sky_samples, direction), 1e-10)
         arrival = Arrival(direction, FAR, sky_radiance(lights.sky, direction) / density, density)
-        light += _receive(world, guide, path, point, to_eye, weight, arrival, density)
+        light += _receive(world, path, point, to_eye, weight, arrival, density)
     return light
 
 
 @device
 def lamps_along(world: World, guide: Guide, path: Path, ray: Ray, stretch: Stretch, count: int, point: Point) -> None:
-    """Lamps in the fog along a stretch. The distance is sampled toward the lamp where fog is thin, and else by the fog."""
+    """Lamps in the fog along a stretch. Distances are sampled by the lamp, and in thick fog also by the fog."""
     fogs, lights = world.fogs, world.lights
     for repeat in range(count):
         u = numbers(path, LAMP_SWEEP, repeat)
@@ -148,7 +142,7 @@ def lamps_along(world: World, guide: Guide, path: Path, ray: Ray, stretch: Stret
         arrival = sample_lamp(world.geometry, lamp, point.position, v.x, v.y)
         if span.shape == GRID:
             weight *= _near_share(point.lamp_reach, arrival.distance)
-        path.light += _receive(world, guide, path, point, -ray.direction, weight, arrival, rival * arrival.density)
+        path.light += _receive(world, path, point, -ray.direction, weight, arrival, rival * arrival.density)
 
 
 @device

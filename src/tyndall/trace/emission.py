@@ -62,8 +62,7 @@ class Source(Record):
     beam_radius: float
     """Of the unaimed beam from a distant light. In endless fog it has no edge, and half of it is within this."""
     paths: int
-    stream: int
-    """Keeps its random numbers apart from those of other populations."""
+    caustic: bool
 
 
 class Emission(NamedTuple):

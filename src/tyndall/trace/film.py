@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tyndall.jit import Array, Double, Record, Vec, accumulate, device, kernel, minimum, total, where
+from tyndall.jit import Array, Double, Record, Vec, accumulate, device, floats, kernel, minimum, total, where
 from tyndall.optics.layers import CLEAR_ALPHA
 from tyndall.optics.point import Point
 from tyndall.optics.sampler import Sampler, start
@@ -52,7 +52,7 @@ class Splat(Record):
 
 
 def blank_film(pixels: int) -> Film:
-    splats, albedo, normal, unlit = (np.zeros((pixels, 3), np.float32) for _ in range(4))
+    splats, albedo, normal, unlit = (floats(np.zeros((pixels, 3), np.float32)) for _ in range(4))
     return Film(
         light=np.zeros(3 * pixels),
         splats=splats,

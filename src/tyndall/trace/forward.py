@@ -116,7 +116,7 @@ def _shoot_batch(
     ledger, sampler, stretch = local(_Ledger), local(Sampler), local(Stretch)
     ledger.splats, ledger.lumens, ledger.count, ledger.capacity, ledger.scale = splats, lumens, 0, capacity, scale
     for index in range(batch * source.paths, (batch + 1) * source.paths):
-        start(sampler, world.sobol, seed, -source.stream, index)
+        start(sampler, world.sobol, seed, -1, index)
         _follow(world, source, ledger, sampler, stretch)
     return ledger.count
 

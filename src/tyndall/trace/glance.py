@@ -58,7 +58,7 @@ def glance_at(plan: Plan, lens: Lens, with_visits: bool, seed: int, run: Run) ->
         band = Band(first_row=0, end_row=lens.height, first_sample=0, end_sample=1)
         pool, _ = Pass(plan).prepare(seed + index, 0)
         count = trace_band(world, plan.guide, [pool], film, band, seed + index, visits, room)
-        return np.reshape(film.light, (lens.height, lens.width, 3)).mean(2), visits[:count]
+        return np.asarray(film.light).reshape(lens.height, lens.width, 3).mean(2), visits[:count]
 
     pictures, visits = zip(*run(functools.partial(draw, index) for index in range(2)), strict=True)
     return Glance(lens, np.array(pictures), joined(list(visits)))
@@ -77,13 +77,8 @@ def references_from(picture: Floats) -> NDArray[np.float32]:
     return np.ascontiguousarray(np.hypot(smooth, 0.1 * picture.mean()), np.float32)
 
 
-def steadied(noise: Floats) -> Floats:
-    """Without the few wild values that would otherwise decide everything."""
-    return np.asarray(np.minimum(noise, np.quantile(noise, 0.997)))
-
-
-def repeats_from(noise: Floats, boost: float) -> NDArray[np.int32]:
+def repeats_from(noise: Floats) -> NDArray[np.int32]:
     """Paths for each sample of each pixel. Noise is least for the work when they go as its standard deviation."""
-    noise = steadied(noise)
+    noise = np.minimum(noise, np.quantile(noise, 0.997))
     deviation = np.sqrt(0.6 * blurred(blurred(noise, 2), 2) + 0.4 * blurred(blurred(noise, 5), 4))
-    return np.ascontiguousarray(np.floor(boost * deviation / max(deviation.mean(), 1e-2) + 0.2).clip(1, 8), np.int32)
+    return np.ascontiguousarray(np.floor(1.4 * deviation / max(deviation.mean(), 1e-2) + 0.2).clip(1, 8), np.int32)

@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 
 from tyndall.trace.guide import KINDS, OCTREE_BITS, OUTSIDE
 
-Floats, Integers = NDArray[np.float64], NDArray[np.int64]
+Floats = NDArray[np.float64]
+Integers = NDArray[np.int64]
 _SPREAD_BITS = (np.arange(1 << OCTREE_BITS)[:, None] >> np.arange(OCTREE_BITS) & 1) @ 8 ** np.arange(OCTREE_BITS)
 
 
@@ -62,7 +63,7 @@ def build_octree(corner: Floats, side: float, *weighted: tuple[NDArray[Any], Flo
 
 
 def group(positions: Floats, weights: Floats, kinds: Integers, count: int) -> Integers:
-    """A group's number for each point. Kinds are never mixed; the heavy and wide groups are halved until there are enough."""
+    """Each point's group. Kinds never mix, and the heaviest, widest groups are halved until there are enough."""
     labels = np.unique(kinds, return_inverse=True)[1]
     made, waiting = int(labels.max(initial=-1)) + 1, list[tuple[float, int, Integers, Integers]]()
 

@@ -8,6 +8,7 @@ was learned affects the noise and never the mean.
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tyndall.jit import Array, Record, Vec, device, greatest, least, rows, sqrt, where
 from tyndall.optics.elementary import INFINITY
@@ -19,6 +20,8 @@ KINDS = 7
 """Of points that get regions of their own: surfaces by the axis that they face along, and fog."""
 OUTSIDE = 0
 """The region beyond the octree."""
+_JOIN_ADVANTAGE = 20.0
+"""A join brings all orders of light for one shadow ray, and so is worth about this many paths that go on."""
 
 
 class Region(Record):
@@ -43,7 +46,7 @@ class Guide(Record):
     """For each cell, running sums of the joins to make to each cluster, for a path whose worth is 1."""
     scarcity: Array[float]
     """For each cluster, one over the number of joins that its few photons can support."""
-    caustic_flux: Array[float]
+    cluster_flux: Array[float]
     """For each cluster."""
     references: Array[float]
     """A coarse picture: the brightness against which the noise of a pixel is judged."""
@@ -60,7 +63,6 @@ class Guide(Record):
     caustic_power: float
     """Of a typical caustic photon."""
     merge_radius: float
-    T: Array[float]
 
 
 class Edge(NamedTuple):
@@ -104,7 +106,7 @@ def joins_to(guide: Guide, edge: Edge, cluster: int) -> float:
     """How many joins to a cluster are expected for each path that goes on."""
     at = edge.cell * (guide.clusters + 1) + cluster
     wanted = edge.worth * (guide.pick_sums[at + 1] - guide.pick_sums[at])
-    return guide.T[0] * wanted / (1.0 + wanted * guide.scarcity[cluster])
+    return _JOIN_ADVANTAGE * wanted / (1.0 + wanted * guide.scarcity[cluster])
 
 
 @device
@@ -139,7 +141,7 @@ def caustic_rivalry(point: Point, to_light: Vec, density: float, photons_per_pat
 
 @device
 def joined_photons_per_path(guide: Guide, edge: Edge, point: Point, offset: Vec, cluster: int) -> float:
-    used = joins_to(guide, edge, cluster) / guide.caustic_flux[cluster]
+    used = joins_to(guide, edge, cluster) / guide.cluster_flux[cluster]
     return used * (mean(point.extinction) if point.in_fog else 1.0) / arrival_density(edge, point, offset)
 
 
@@ -150,13 +152,9 @@ def splatted_photons_per_path(guide: Guide, point: Point, to_eye: Vec, pixel_den
     )
 
 
-TUNING = np.array(
-    [12, 0.05, 2, 0.2, 0.2, 1, 2, 2, 8, 1 / 8, 2, 1, 1 / 16, 8, 1, 128, 48, 1, 1.0, 3, 0.25, 0.7, 0.5, 0], np.float32
-)
-
-
-def plain_guide() -> Guide:
+def plain_guide(references: NDArray[np.float32] | None = None) -> Guide:
     """For backward tracing alone."""
+    references = np.zeros((1, 1), np.float32) if references is None else references
     nothing = np.zeros(1, np.float32)
     return Guide(
         corner=Vec(0.0),
@@ -165,11 +163,11 @@ def plain_guide() -> Guide:
         regions=rows(Region, 1),
         pick_sums=nothing,
         scarcity=nothing,
-        caustic_flux=nothing,
-        references=nothing,
-        repeats=np.ones(1, np.int32),
-        reference_width=1,
-        reference_height=1,
+        cluster_flux=nothing,
+        references=references,
+        repeats=np.ones(references.shape, np.int32),
+        reference_width=references.shape[1],
+        reference_height=references.shape[0],
         clusters=0,
         first_caustic=0,
         has_fog=False,
@@ -177,5 +175,4 @@ def plain_guide() -> Guide:
         caustics=False,
         caustic_power=INFINITY,
         merge_radius=0.0,
-        T=TUNING,
     )

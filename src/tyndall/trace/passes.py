@@ -45,7 +45,7 @@ class PhotonStore:
         while True:
             if len(self.memory) < needed:
                 self.memory = rows(Photon, needed * 3 // 2)
-            needed = trace_photons(world, source, source.stream > 1, seed, batch, self.memory, len(self.memory))
+            needed = trace_photons(world, source, seed, batch, self.memory, len(self.memory))
             if needed <= len(self.memory):
                 return self.memory[:needed]
 

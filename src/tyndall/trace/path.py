@@ -77,9 +77,9 @@ def _trace(world: World, guide: Guide, pool: Pool, path: Path, ray: Ray, stretch
         if not greatest(path.throughput) > 0.0:
             return
         # Near the camera, both the fog and the surface behind it are lit. Further on, only where the path stops is.
-        thorough = path.rough_bounces < guide.T[5] and stretch.count > 0
+        thorough = stretch.count > 0 and path.rough_bounces < where(stretch.grids > 0, 1, 2)
         if stretch.count > 0 and world.lights.lamp_count > 0 and path.bounces < world.max_bounces:
-            lamps_along(world, guide, path, ray, stretch, int(guide.T[6]) if path.rough_bounces == 0 else 1, point)
+            lamps_along(world, guide, path, ray, stretch, _fog_samples(path), point)
         if thorough:
             _light_fog(world, guide, pool, path, ray, hit.distance, stretch, point)
 
@@ -104,12 +104,17 @@ def _trace(world: World, guide: Guide, pool: Pool, path: Path, ray: Ray, stretch
 
 
 @device
+def _fog_samples(path: Path) -> int:
+    return where(path.rough_bounces == 0, 2, 1)
+
+
+@device
 def _light_fog(
     world: World, guide: Guide, pool: Pool, path: Path, ray: Ray, length: float, stretch: Stretch, point: Point
 ) -> None:
     """Light several points of a stretch's fog, whether or not the path collides there."""
     fogs, u = world.fogs, numbers(path, FOG_POINTS, 0)
-    count = int(guide.T[7]) if path.rough_bounces == 0 else 1
+    count = _fog_samples(path)
     for index in range((count if stretch.count > stretch.grids else 0) + (1 if stretch.grids else 0)):
         if stretch.grids and index == 0:
             collision = fly(fogs, stretch, length, path.throughput, u.y, True, path.sampler)
@@ -149,7 +154,7 @@ def _light_collision(
 def _light_end(
     world: World, guide: Guide, pool: Pool, path: Path, ray: Ray, hit: Hit, weight: Vec, point: Point
 ) -> tuple[Region, int]:
-    """Light the surface or the sky at the end of a stretch. Returns the surface's region, and the solid that it bounds."""
+    """Light the surface or the sky that ends a stretch. Returns its region, and the solid that it bounds."""
     if hit.slot == NOTHING:
         path.light += weight * escape(world, path, ray.direction)
         if path.rough_bounces == 0:

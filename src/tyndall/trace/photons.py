@@ -51,14 +51,12 @@ class _Walk(Record):
 
 
 @kernel
-def trace_photons(
-    world: World, source: Source, caustic: bool, seed: int, batch: int, out: Array[Photon], capacity: int
-) -> int:
+def trace_photons(world: World, source: Source, seed: int, batch: int, out: Array[Photon], capacity: int) -> int:
     """One batch of the source's paths. Returns the number of photons, of which no more than `capacity` are stored."""
     walk, stretch = local(_Walk), local(Stretch)
-    walk.out, walk.count, walk.capacity, walk.caustic = out, 0, capacity, caustic
+    walk.out, walk.count, walk.capacity, walk.caustic = out, 0, capacity, source.caustic
     for index in range(batch * source.paths, (batch + 1) * source.paths):
-        start(walk.sampler, world.sobol, seed, -source.stream, index)
+        start(walk.sampler, world.sobol, seed, -1 - source.caustic, index)
         _follow(world, source, walk, stretch)
     return walk.count
 

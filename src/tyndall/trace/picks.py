@@ -24,11 +24,14 @@ from tyndall.world.world import World
 
 Floats = NDArray[np.float64]
 
+JOINS_PER_LIGHT = 8
+"""The joins to make for light that is as bright as the pixel."""
+
 _ROUNDS = 3
 _HALVES = 2
 _JOINS = 8
 _STREAM = -2 << 20
-_TRUST = 0.7
+_TRUST = 1.5
 """How many trials the estimate so far counts as."""
 
 
@@ -46,16 +49,15 @@ def refine_picks(plan: Plan, picks: Floats, visits: NDArray[Any], seed: int, run
         _try_joins(plan.world, plan.guide, pool, own, len(own), seed, number, tallies[0], tallies[1])
         return tallies
 
-    T = plan.guide.T
-    for first in range(0, int(T[19]) * _HALVES, _HALVES):
+    for first in range(0, _ROUNDS * _HALVES, _HALVES):
         jobs = (functools.partial(trial, with_picks(plan, picks), first + half) for half in range(_HALVES))
         squares, trials = np.sum(run(jobs), 0, dtype=float)
-        found, expected = T[8] ** 2 * squares, picks**2
+        found, expected = JOINS_PER_LIGHT**2 * squares, picks**2
         # What was found for a whole cluster, and for a whole cell, also corrects the pairs that were hardly tried.
         for axis in (0, 1):
             ratios = np.minimum(found / (expected + 1e-300), 30 * trials)
             expected = expected * (ratios.sum(axis, keepdims=True) + 2) / (trials.sum(axis, keepdims=True) + 2)
-        picks = np.sqrt((found + T[21] * expected) / (trials + T[21]))
+        picks = np.sqrt((found + _TRUST * expected) / (trials + _TRUST))
     return picks
 
 

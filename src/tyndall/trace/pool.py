@@ -18,6 +18,8 @@ from tyndall.trace.photons import Photon
 BLOCKS = 8
 """For each cluster."""
 _SLOTS = 8 * BLOCKS
+GLOSS_BRIGHTNESS = 0.1
+"""The albedo that is assumed for gloss, which only caustic photons light."""
 _UNUSED = -1
 
 
@@ -83,7 +85,7 @@ def bucket_of(pool: Pool, cell: Vec) -> int:
 @device
 def brightness(photon: Photon) -> float:
     """About what a photon scatters."""
-    gloss = 0.1 if photon.point.finished and photon.source_radiance > 0.0 else 0.0
+    gloss = GLOSS_BRIGHTNESS if photon.point.finished and photon.source_radiance > 0.0 else 0.0
     return mean(photon.power * (photon.point.matte + gloss))
 
 

@@ -42,7 +42,7 @@ def spheres_around(positions: NDArray[Any], radii: Floats | float, weights: Floa
         labels,
         1.1 * np.linalg.norm(places - centres[labels], axis=1) + np.broadcast_to(radii, weights.shape)[chosen],
     )
-    return Spheres(centres, np.maximum(reach, 1e-4), np.bincount(labels, heft))
+    return Spheres(centres, np.maximum(reach, 1e-4), np.bincount(labels, heft).astype(float))
 
 
 def blend(*parts: tuple[Spheres, float]) -> Spheres:
@@ -102,5 +102,5 @@ def source_record(survey: Survey, chances: Floats, spheres: Spheres, paths: int,
         distant_aiming=_AIMED * (count > 0),
         beam_radius=max(world.radius, min(free_paths, default=0)),
         paths=paths,
-        stream=1 + caustic,
+        caustic=caustic,
     )

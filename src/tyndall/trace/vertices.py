@@ -29,6 +29,9 @@ from tyndall.world.world import World
 
 MOST_JOINS = 64
 _VISITED_BOUNCES = 3
+_FIRST_LIGHT_SAMPLES = 2
+_ROULETTE = 0.2
+"""The throughput below which paths play roulette."""
 
 
 class _Joins(Record):
@@ -37,7 +40,7 @@ class _Joins(Record):
 
 @device
 def arrive(guide: Guide, path: Path, point: Point) -> tuple[Region, float]:
-    """Dim a new vertex by the share of its light that photons have already given. Returns its region, and what is kept."""
+    """Dim a new vertex by the share that photons have already given. Returns its region, and what is kept."""
     if not guide.joins:
         return guide.regions[OUTSIDE], 1.0
     region = region_of(guide, point)
@@ -49,21 +52,21 @@ def arrive(guide: Guide, path: Path, point: Point) -> tuple[Region, float]:
 
 
 @device
-def _lamp_samples(guide: Guide, path: Path, point: Point) -> int:
-    return int(guide.T[2]) if path.rough_bounces == 0 and not point.in_fog else 1
+def _lamp_samples(path: Path, point: Point) -> int:
+    return _FIRST_LIGHT_SAMPLES if path.rough_bounces == 0 and not point.in_fog else 1
 
 
 @device
-def _sky_samples(world: World, guide: Guide, path: Path, point: Point) -> int:
+def _sky_samples(world: World, path: Path, point: Point) -> int:
     if not world.lights.has_sky or (world.lights.sky.smooth and path.rough_bounces > 0):
         return 0
-    return _lamp_samples(guide, path, point)
+    return _lamp_samples(path, point)
 
 
 @device
-def _worth(guide: Guide, path: Path) -> float:
+def _worth(path: Path) -> float:
     """Joins for each path that goes on. Roulette thins out both alike once the throughput is low."""
-    return max(mean(path.throughput), guide.T[3]) / path.reference
+    return max(mean(path.throughput), _ROULETTE) / path.reference
 
 
 @device
@@ -85,13 +88,11 @@ def illuminate(
     if not spreads_light(point):
         _note_visit(path, point, to_eye, weight, 0.0)
         return
-    distant = from_afar(world, guide, path, point, to_eye, weight, _sky_samples(world, guide, path, point), slot)
-    path.light += distant + from_lamps(
-        world, guide, path, point, to_eye, weight, _lamp_samples(guide, path, point), slot
-    )
+    distant = from_afar(world, path, point, to_eye, weight, _sky_samples(world, path, point), slot)
+    path.light += distant + from_lamps(world, path, point, to_eye, weight, _lamp_samples(path, point), slot)
     _note_visit(path, point, to_eye, weight, mean(distant))
     if guide.joins:
-        edge = Edge(region.cell, _worth(guide, path), 0.0)
+        edge = Edge(region.cell, _worth(path), 0.0)
         path.light += weight * _from_photons(
             world, guide, pool, path, point, to_eye, edge, mean(weight) * kept / path.reference, slot
         )
@@ -136,10 +137,10 @@ def _note_visit(path: Path, point: Point, to_eye: Vec, weight: Vec, distant: flo
 def scatter(
     world: World, guide: Guide, path: Path, point: Point, to_eye: Vec, region: Region, weight: Vec, u: float
 ) -> Bounce:
-    """Choose the next direction, and update the path for it. `weight` is that of reaching the point, and `u` for roulette."""
+    """Choose the next direction and update the path. `weight` is that of reaching the point; `u` is for roulette."""
     bounce = sample(point, to_eye, numbers(path, BOUNCE, 0), False)
     throughput = path.throughput * weight * bounce.weight
-    survival = min(greatest(throughput) / guide.T[4], 1.0)
+    survival = min(greatest(throughput) / _ROULETTE, 1.0)
     if not u < survival or (path.bounces >= world.max_bounces and bounce.lobe != CLEAR):
         return Bounce(bounce.direction, BLACK, bounce.lobe, bounce.sharp)
     if bounce.lobe != CLEAR:
@@ -150,10 +151,10 @@ def scatter(
                     point, bounce.direction, density, _photons_per_path(world, guide, path, point, to_eye, region)
                 )
             path.lamp_samples, path.sky_samples = (
-                _lamp_samples(guide, path, point),
-                _sky_samples(world, guide, path, point),
+                _lamp_samples(path, point),
+                _sky_samples(world, path, point),
             )
-            path.cell, path.worth, path.facing = region.cell, _worth(guide, path), facing_of(point)
+            path.cell, path.worth, path.facing = region.cell, _worth(path), facing_of(point)
             path.rough_bounces += 1
         path.travelled += length(point.position - path.vertex)
         path.vertex, path.density, path.bounces = point.position, density, path.bounces + 1

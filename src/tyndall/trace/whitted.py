@@ -1,4 +1,4 @@
-"""The `whitted` method: a ray through each pixel, a shadow ray to each light, and a tree of reflections and refractions.
+"""The `whitted` method: a ray for each pixel, a shadow ray to each light, and a tree of reflections and refractions.
 
 Light that has bounced off anything rough, or more than once in fog, is missing, and solid glass casts a full shadow.
 """

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from tyndall.contents.parts import Shapes
 from tyndall.formats import model
-from tyndall.jit import Vec, rows
+from tyndall.jit import Vec, floats, rows
 from tyndall.optics.albedo import albedo_table
 from tyndall.optics.point import AIR
 from tyndall.optics.vectors import inverse_about_origin, store_affines
@@ -210,8 +210,8 @@ def _tree(members: list[tuple[int, model.Mesh, Floats]]) -> TriangleTree:
 
 
 def _vertices(mesh: model.Mesh) -> Vertices:
-    def given(values: NDArray[np.float32] | None) -> NDArray[np.float32]:
-        return _NO_FLOATS if values is None else np.ascontiguousarray(values, np.float32)
+    def given(values: NDArray[np.float32] | None) -> NDArray[Any]:
+        return _NO_FLOATS if values is None else floats(values)
 
     return Vertices(
         triangles=np.ascontiguousarray(mesh.triangles, np.int32),

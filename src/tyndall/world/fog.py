@@ -1,5 +1,6 @@
 """Fogs as records, and the span that a ray has in each."""
 
+import dataclasses
 import math
 
 import numpy as np
@@ -7,7 +8,7 @@ from numpy.typing import NDArray
 
 from tyndall.contents.parts import Volume
 from tyndall.errors import InputError
-from tyndall.jit import Array, Record, Vec, Wide, device
+from tyndall.jit import Array, Record, Vec, Wide, device, floats
 from tyndall.optics import fog_profiles as shapes
 from tyndall.optics.elementary import clamp, exp
 from tyndall.optics.fog_profiles import EVEN, EXPONENTIAL, GRID, Span, column
@@ -64,12 +65,12 @@ def build_fogs(volumes: tuple[Volume, ...], origin: NDArray[np.float64]) -> tupl
         fog, own_box = _record(volume), np.array([[-1.0] * 3, [1.0] * 3])
         if isinstance(volume.fog, HeightFog) and volume.fog.falloff > 0:
             fog.base_height, fog.falloff = volume.fog.base_height - origin[1], volume.fog.falloff
-            fogs.append(Fog(**vars(fog) | {"shape": EXPONENTIAL}))
+            fogs.append(dataclasses.replace(fog, shape=EXPONENTIAL))
         elif not isinstance(volume.fog, HeightFog | UniformFog):
             if volume.heat is not None and volume.glow is not None:
                 heat = build_grid(volume.heat)
                 fog.heat, fog.heat_from_world = len(grids), affine(inverse_about_origin(matrix @ heat.world_from_grid))
-                fog.glow, fog.glow_steps = np.ascontiguousarray(volume.glow, np.float32), len(volume.glow) - 1
+                fog.glow, fog.glow_steps = floats(volume.glow), len(volume.glow) - 1
                 grids.append(heat.grid)
             if volume.grid is not None:
                 grid, placement = build_grid(volume.grid)
@@ -127,7 +128,7 @@ def _record(volume: Volume) -> Fog:
         grid=_NO_GRID,
         heat=_NO_GRID,
         heat_from_world=affine(np.eye(4)),
-        glow=np.zeros(0, np.float32),
+        glow=floats([]),
         glow_steps=0,
     )
 

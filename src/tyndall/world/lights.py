@@ -117,7 +117,7 @@ def _corners(panel: RectLight, origin: Floats) -> Floats:
 
 
 def _color(light: PointLight | SpotLight | Sun | RectLight) -> Floats:
-    return light.intensity * np.array(light.color)
+    return np.array(light.color) * light.intensity
 
 
 def _versine(degrees: float) -> float:

@@ -1,17 +1,19 @@
 """The sky: an equirectangular picture, sampled by its brightness."""
 
 import weakref
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tyndall.contents.parts import Backdrop
-from tyndall.jit import Array, Record, Vec, device, floor, sqrt, where
+from tyndall.jit import Array, Record, Vec, device, floats, floor, sqrt, where
 from tyndall.optics.elementary import PI, atan2, clamp, root, sincos
 from tyndall.optics.vectors import Affine, affine, turn, turn_transposed
 from tyndall.optics.warps import choose
 
 _MOST_ROWS = 512
+_DARK = np.zeros((1, 1, 3), np.float32)
 _tables: dict[int, tuple[NDArray[np.float32], NDArray[np.float32], float, float]] = {}
 
 
@@ -40,7 +42,7 @@ def sky_record(backdrop: Backdrop | None) -> Sky:
     row_sums, column_sums, average, peak = _tables[id(image)]
     return Sky(
         world_from_sky=affine(np.c_[backdrop.world_from_sky, np.zeros(3)]),
-        pixels=np.ascontiguousarray(image, np.float32),
+        pixels=floats(image),
         row_sums=row_sums,
         column_sums=column_sums,
         intensity=backdrop.intensity,
@@ -51,9 +53,6 @@ def sky_record(backdrop: Backdrop | None) -> Sky:
         columns=column_sums.shape[1] - 1,
         smooth=peak <= 5 * average,
     )
-
-
-_DARK = np.zeros((1, 1, 3), np.float32)
 
 
 def _tabulate(image: NDArray[np.float32]) -> tuple[NDArray[np.float32], NDArray[np.float32], float, float]:
@@ -79,7 +78,7 @@ def _tabulate(image: NDArray[np.float32]) -> tuple[NDArray[np.float32], NDArray[
     )
 
 
-def _shrunk(light: NDArray[np.float32], count: int) -> NDArray[np.float32]:
+def _shrunk(light: NDArray[Any], count: int) -> NDArray[Any]:
     """To so many rows. A row that an edge runs through counts toward both sides, so that no bright sliver is lost."""
     edges = np.arange(count + 1) * len(light) // count
     sums = np.add.reduceat(light, edges[:-1], 0)

@@ -1,6 +1,6 @@
 """Triangles in blocks of eight under a hierarchy, and a watertight test against a whole block at once."""
 
-from typing import Annotated, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -52,7 +52,7 @@ class Shear(NamedTuple):
 
 
 def triangle_tree(
-    positions: NDArray[np.float32], triangles: NDArray[np.int32], parts: NDArray[np.int32], starts: NDArray[np.int32]
+    positions: NDArray[Any], triangles: NDArray[np.int32], parts: NDArray[np.int32], starts: NDArray[np.int32]
 ) -> TriangleTree:
     """`parts` names each triangle's part, and `starts` each part's first triangle."""
     items = rows(Group, len(triangles))
