@@ -1,5 +1,6 @@
 """The peers' half of `race.py`, run in their Python. It adds glTF materials and VDB files to the shared peers."""
 
+import json
 import sys
 import time
 from pathlib import Path
@@ -47,30 +48,45 @@ def cycles(path):
 
 
 def mitsuba_shapes(mi, file):
-    """A glTF file's meshes, with Mitsuba's nearest match to each material."""
-    import trimesh
+    """The meshes of a tightly packed GLB whose nodes move nothing, with Mitsuba's nearest match to each material."""
+    data = Path(file).read_bytes()
+    end = 20 + int.from_bytes(data[12:16], "little")
+    tree = json.loads(data[20:end])
 
-    for part in trimesh.load_scene(file, process=False).dump():
-        source = part.visual.material
-        factor = np.ones(4) if source.baseColorFactor is None else source.baseColorFactor / 255
-        color = {"type": "rgb", "value": factor[:3].tolist()}
-        if textured := source.baseColorTexture is not None:
-            texels = np.asarray(source.baseColorTexture.convert("RGB"))
-            color = {"type": "bitmap", "bitmap": mi.Bitmap(np.ascontiguousarray(texels[::-1]))}
-        layers = {"base_color": color, "metallic": source.metallicFactor, "roughness": source.roughnessFactor}
-        bsdf = {"type": "twosided", "inner": {"type": "principled"} | layers}
-        if source.alphaMode == "BLEND":
-            bsdf = {"type": "mask", "opacity": float(factor[3]), "inner": bsdf}
+    def viewed(item):
+        view = tree["bufferViews"][item["bufferView"]]
+        start = end + 8 + view.get("byteOffset", 0)
+        return data[start + item.get("byteOffset", 0) : start + view["byteLength"]]
+
+    def numbers(index, width):
+        accessor = tree["accessors"][index]
+        kind = {5123: np.uint16, 5125: np.uint32, 5126: np.float32}[accessor["componentType"]]
+        return np.frombuffer(viewed(accessor), kind, width * accessor["count"]).copy()
+
+    def bsdf(material):
+        source = material["pbrMetallicRoughness"]
+        color = {"type": "rgb", "value": source["baseColorFactor"][:3]}
+        if "baseColorTexture" in source:
+            stream = mi.MemoryStream()
+            stream.write(viewed(tree["images"][tree["textures"][source["baseColorTexture"]["index"]]["source"]]))
+            stream.seek(0)
+            color = {"type": "bitmap", "bitmap": mi.Bitmap(stream)}
+        layers = {"base_color": color, "metallic": source["metallicFactor"], "roughness": source["roughnessFactor"]}
+        opaque = {"type": "twosided", "inner": {"type": "principled"} | layers}
+        masked = {"type": "mask", "opacity": source["baseColorFactor"][3], "inner": opaque}
+        return mi.load_dict(masked if material.get("alphaMode") == "BLEND" else opaque)
+
+    for part in (part for mesh in tree["meshes"] for part in mesh["primitives"]):
+        faces, points = np.uint32(numbers(part["indices"], 1)), numbers(part["attributes"]["POSITION"], 3)
         properties = mi.Properties()
-        properties["bsdf"] = mi.load_dict(bsdf)
-        counts = len(part.vertices), len(part.faces)
-        mesh = mi.Mesh("part", *counts, props=properties, has_vertex_normals=True, has_vertex_texcoords=textured)
+        properties["bsdf"] = bsdf(tree["materials"][part["material"]])
+        counts = len(points) // 3, len(faces) // 3
+        mesh = mi.Mesh("part", *counts, props=properties, has_vertex_normals=True, has_vertex_texcoords=True)
         buffers = mi.traverse(mesh)
-        buffers["vertex_positions"], buffers["faces"] = np.float32(part.vertices).ravel(), np.uint32(part.faces).ravel()
-        if textured:
-            buffers["vertex_texcoords"] = np.float32(part.visual.uv).ravel()
-        buffers.update()
-        buffers["vertex_normals"] = np.float32(part.vertex_normals).ravel()
+        buffers["vertex_positions"], buffers["faces"] = points, faces
+        buffers["vertex_texcoords"] = numbers(part["attributes"]["TEXCOORD_0"], 2)
+        buffers.update()  # This makes normals of its own, so the file's come after it.
+        buffers["vertex_normals"] = numbers(part["attributes"]["NORMAL"], 3)
         buffers.update()
         yield mesh
 
@@ -113,17 +129,18 @@ def draw_pair(name, path, seconds, output):
         start = time.perf_counter()
         return render(spp, seed), time.perf_counter() - start
 
-    render(1, 0)
-    spp = 1
-    took = single = timed(1, 1)[1]
-    while took < seconds / 5:
-        spp *= 2
-        took = timed(spp, 2)[1]
-    spp = max(2, int(2 ** round(np.log2(spp * seconds / took))))
-    images, times = zip(*(timed(spp, seed) for seed in (11, 12)), strict=True)
-    np.save(output, images)
-    sampling = (min(times) - single) * spp / (spp - 1)
-    return spp, min(sampling, min(times)) if sampling > 0 else min(times)
+    def sampling(took):
+        return min(took, (took - single) * spp / (spp - 1))
+
+    spp, single = 2, min(timed(1, seed)[1] for seed in (0, 1))
+    while True:
+        first, took = timed(spp, 11)
+        if sampling(took) >= seconds / 2:
+            second, again = timed(spp, 12)
+            if sampling(again) >= seconds / 4:
+                np.save(output, [first, second])
+                return spp, sampling(min(took, again))
+        spp <<= int(np.clip(round(np.log2(seconds / max(sampling(took), 1e-3))), 1, 3))
 
 
 if __name__ == "__main__":
