@@ -6,7 +6,7 @@ Each measurement is a fresh process that first shows a tiny file of the same for
 It then reads the file, builds what it needs and renders 16 x 16 pixels at one sample. Cycles builds only as part of a
 render, so Blender has one time, and Tyndall two: until the scene is built, and until the picture is done. Memory is
 the rise in the process's peak. The exit status is 1 if Tyndall builds any file in more than Blender's time, or if ten
-times the size costs it over twenty times as much.
+times the size costs it over fifteen times as much.
 """
 
 import argparse
@@ -83,7 +83,7 @@ def main():
             growths[kind] = (rows[-1][0] / rows[-2][0], rows[-1][1] / max(rows[-2][1], 1))
     for kind, (slower, memory) in growths.items():
         print(f"{kind}: ten times the size takes {slower:.1f} times as long, and {memory:.1f} times the memory")
-    return any(ours > theirs for ours, _, theirs in rows) or any(max(growth) > 20 for growth in growths.values())
+    return any(ours > theirs for ours, _, theirs in rows) or any(max(growth) > 15 for growth in growths.values())
 
 
 if __name__ == "__main__":

@@ -86,13 +86,18 @@ def group(positions: Floats, weights: Floats, kinds: Integers, count: int) -> In
     return labels
 
 
+def sums_by(labels: Integers, values: Floats, count: int = 0) -> Floats:
+    """The sum for each label, of at least `count` labels."""
+    return np.bincount(labels, values, count).astype(float)
+
+
 def centres_of(labels: Integers, positions: NDArray[Any], weights: Floats, count: int) -> Floats:
     """The weighted mean position for each label."""
-    sums = np.stack([np.bincount(labels, weights * positions[:, axis], count) for axis in range(3)], 1)
-    return sums / np.maximum(np.bincount(labels, weights, count), 1e-300)[:, None]
+    sums = np.stack([sums_by(labels, weights * positions[:, axis], count) for axis in range(3)], 1)
+    return sums / np.maximum(sums_by(labels, weights, count), 1e-300)[:, None]
 
 
 def thinned(weights: Floats, count: int) -> Integers:
     """So many indices, each as often as its weight deserves."""
     sums = np.cumsum(weights)
-    return np.searchsorted(sums, (np.arange(count) + 0.5) / count * sums[-1])
+    return np.asarray(np.searchsorted(sums, (np.arange(count) + 0.5) / count * sums[-1]))

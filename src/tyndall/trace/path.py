@@ -90,10 +90,8 @@ def _trace(world: World, guide: Guide, pool: Pool, path: Path, ray: Ray, stretch
             region, solid = _light_end(world, guide, pool, path, ray, hit, path.throughput * share, point)
         if collision.span != NO_COLLISION:
             weight = BLACK if thorough else path.throughput * collision.weight
-            region, solid = (
-                _light_collision(world, guide, pool, path, ray, stretch, collision, weight, 1, point),
-                AIR,
-            )
+            region = _light_collision(world, guide, pool, path, ray, stretch, collision, weight, 1, point)
+            solid = AIR
         elif hit.slot == NOTHING:
             return
 

@@ -81,7 +81,7 @@ def _try_joins(
         edge = Edge(region_of(guide, visit.point).cell, visit.weight, 0.0)
         first = edge.cell * (guide.clusters + 1)
         for repeat in range(_JOINS if guide.pick_sums[first + guide.clusters] > 0.0 else 0):
-            cluster, _chance, _rest = choose(guide.pick_sums, first, guide.clusters, (repeat + u.x) / _JOINS)
+            cluster, _, _ = choose(guide.pick_sums, first, guide.clusters, (repeat + u.x) / _JOINS)
             join.cluster = cluster
             begin_join(pool, join, noise(sampler).x)
             choose_photon(guide, pool, visit.point, visit.to_eye, edge, join)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tyndall.jit import Vec, rows
-from tyndall.trace.grouping import build_octree, centres_of, group, thinned
+from tyndall.trace.grouping import build_octree, centres_of, group, sums_by, thinned
 from tyndall.trace.guide import KINDS, OUTSIDE, Guide, Region
 from tyndall.trace.picks import JOINS_PER_LIGHT
 from tyndall.trace.populations import BATCHES, Population
@@ -49,7 +49,7 @@ class Regions:
         return self._values(population, self.octree.regions_of(population.points), with_film)
 
     def _values(self, population: Population, regions: Integers, with_film: bool) -> Floats:
-        worth = np.bincount(self.visited, self.worth * (self.bounced | with_film), len(self.measure))
+        worth = sums_by(self.visited, self.worth * (self.bounced | with_film), len(self.measure))
         worth[OUTSIDE] = 0
         extinction = np.where(population.points["in_fog"], population.points["extinction"].T, 1).mean(0, dtype=float)
         spread_over = np.pi * np.where(population.points["in_fog"], 4 * extinction + 1e-30, 1)
@@ -60,23 +60,23 @@ class Regions:
     ) -> _Groups:
         """Group the regions that hold points. Any other goes with the last such one before it on the curve."""
         size = len(self.measure)
-        amount, weight = np.bincount(regions, amounts, size), np.bincount(regions, weights, size)
+        amount, weight = sums_by(regions, amounts, size), sums_by(regions, weights, size)
         held = np.flatnonzero(amount > 0) if amount.any() else np.array([OUTSIDE])
         places = centres_of(regions, positions, amounts, size)[held]
         labels = group(places, weight[held] + 0.02 * weight[held].mean() + 1e-30, self.octree.kinds[held], count)
         of_region = labels[np.maximum(np.searchsorted(held, np.arange(size), "right") - 1, 0)]
-        centres, totals = centres_of(labels, places, amount[held], 0), np.bincount(labels, amount[held])
+        centres, totals = centres_of(labels, places, amount[held], 0), sums_by(labels, amount[held])
         squares = ((places - centres[labels]) ** 2).sum(1) + self.octree.sizes[held] ** 2 / 6
-        return _Groups(of_region, centres, np.bincount(labels, amount[held] * squares) / (totals + 1e-300), totals)
+        return _Groups(of_region, centres, sums_by(labels, amount[held] * squares) / (totals + 1e-300), totals)
 
     def _clusters(self, population: Population, count: int) -> tuple[_Groups, Floats, Floats]:
         """With each cluster's scarcity, and each region's flux."""
         regions, brightness = self.octree.regions_of(population.points), population.brightness
         values = self._values(population, regions, False)
         clusters = self._group(regions, population.points["position"], brightness, values, count)
-        squares = np.bincount(clusters.of_region[regions], brightness**2, len(clusters.amounts))
+        squares = sums_by(clusters.of_region[regions], brightness**2, len(clusters.amounts))
         effective_photons = (clusters.amounts**2 + 1e-290) / (BATCHES * squares + 1e-300)
-        return clusters, _PIXELS_SHARING / effective_photons, np.bincount(regions, brightness, len(self.measure))
+        return clusters, _PIXELS_SHARING / effective_photons, sums_by(regions, brightness, len(self.measure))
 
     def guide(self, plain: Guide, ordinary: Population, caustic: Population) -> tuple[Guide, Floats]:
         """The guide with its regions and clusters, and a first guess at its picks that ignores shadows and angles."""

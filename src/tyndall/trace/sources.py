@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from tyndall.jit import rows
 from tyndall.optics.fog_profiles import EVEN, EXPONENTIAL
 from tyndall.trace.emission import Aims, Source
-from tyndall.trace.grouping import centres_of, group, thinned
+from tyndall.trace.grouping import centres_of, group, sums_by, thinned
 from tyndall.world.world import Survey
 
 Floats = NDArray[np.float64]
@@ -32,17 +32,14 @@ def spheres_around(positions: NDArray[Any], radii: Floats | float, weights: Floa
         return NO_SPHERES
     chosen, repeats = np.unique(thinned(weights, _MOST_TARGETS), return_counts=True)
     places, heft = positions[chosen].astype(float), repeats / _MOST_TARGETS
-    labels = group(
-        places, heft, np.zeros(len(chosen), np.int64), min(count, 1 + len(chosen) // 8) if np.isscalar(radii) else count
-    )
+    # Bare points only sample what is to be covered, so a sphere needs several to have its size.
+    count = min(count, 1 + len(chosen) // 8) if np.isscalar(radii) else count
+    labels = group(places, heft, np.zeros(len(chosen), np.int64), count)
     centres = centres_of(labels, places, heft, 0)
+    needed = 1.1 * np.linalg.norm(places - centres[labels], axis=1) + np.broadcast_to(radii, weights.shape)[chosen]
     reach = np.zeros(len(centres))
-    np.maximum.at(
-        reach,
-        labels,
-        1.1 * np.linalg.norm(places - centres[labels], axis=1) + np.broadcast_to(radii, weights.shape)[chosen],
-    )
-    return Spheres(centres, np.maximum(reach, 1e-4), np.bincount(labels, heft).astype(float))
+    np.maximum.at(reach, labels, needed)
+    return Spheres(centres, np.maximum(reach, 1e-4), sums_by(labels, heft))
 
 
 def blend(*parts: tuple[Spheres, float]) -> Spheres:

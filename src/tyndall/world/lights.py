@@ -111,13 +111,12 @@ def near_solids(assembly: Assembly, centres: Floats, radii: Floats) -> NDArray[n
 def _corners(panel: RectLight, origin: Floats) -> Floats:
     """A hair forward, so that a panel that is flush with a ceiling shows."""
     corners = panel.corners() - origin
-    return np.asarray(
-        corners + panel.axis * 1e-5 * (np.ptp(corners, axis=0).max() + (abs(corners) @ abs(panel.axis)).max())
-    )
+    size, height = np.ptp(corners, axis=0).max(), (abs(corners) @ abs(panel.axis)).max()
+    return np.asarray(corners + panel.axis * 1e-5 * (size + height))
 
 
 def _color(light: PointLight | SpotLight | Sun | RectLight) -> Floats:
-    return np.array(light.color) * light.intensity
+    return np.array([channel * light.intensity for channel in light.color])
 
 
 def _versine(degrees: float) -> float:
