@@ -13,16 +13,16 @@ NOISE = -1
 
 
 @kernel
-def _draw(sobol: Array[Words], seed: int, rank: int, dimension: int, out: Array[Quad], count: int) -> None:
+def _draw(sobol: Array[Words], seed: int, stream: int, dimension: int, out: Array[Quad], count: int) -> None:
     sampler = local(Sampler)
     for index in range(count):
-        start(sampler, sobol, seed, 7, rank, index)
+        start(sampler, sobol, seed, stream, index)
         out[index] = noise(sampler) if dimension == NOISE else draw(sampler, dimension)
 
 
-def points(count, dimension=0, seed=0, rank=0):
+def points(count, dimension=0, seed=0, stream=0):
     out = np.zeros((count, 4), np.float32)
-    _draw(sobol_table(), seed, rank, dimension, out, count)
+    _draw(sobol_table(), seed, stream, dimension, out, count)
     assert ((out >= 0) & (out < 1)).all()
     return out.astype(float)
 
@@ -40,8 +40,10 @@ def test_the_points_fill_every_box_as_evenly_as_those_of_sobol(seed):
             assert sorted(counts(ours, *divisions)) == sorted(counts(theirs, *divisions))
 
 
-@pytest.mark.parametrize("other", [{"dimension": 1}, {"dimension": 1 << 16}, {"dimension": NOISE}, {"seed": 1}])
-def test_dimensions_and_seeds_are_independent(other):
+@pytest.mark.parametrize(
+    "other", [{"dimension": 1}, {"dimension": 1 << 16}, {"dimension": NOISE}, {"seed": 1}, {"stream": 1}]
+)
+def test_dimensions_seeds_and_pixels_are_independent(other):
     first, second = points(4096), points(4096, **other)
     for lane in range(4):
         assert stats.chisquare(counts(np.c_[first[:, lane], second[:, lane]], 8, 8)).pvalue > 1e-4

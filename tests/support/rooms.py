@@ -96,7 +96,7 @@ def _glass(**keys):
 
 
 def _with_ball(material):
-    return room(things=[coarse_ball("ball")], paints={"ball": material})
+    return room(things=[coarse_ball("ball")], paints={"ball": material}, bounces=6)
 
 
 def _textures(texture):
@@ -119,9 +119,9 @@ _GLOW = {"glow": {"type": "diffuse", "color": 0.3, "emission": [5, 4, 2]}}
 _EMBER = {"type": "sphere", "position": [0.3, 1.9, 0], "radius": 0.8, "density": 1, "emission": [3, 2, 1]}
 _BALL = {"type": "sphere", "position": _EMBER["position"], "radius": 0.7}
 _EGG = {"type": "sphere", "position": [0.5, 2.3, 0], "scale": [0.6, 0.2, 0.3], "rotation": [0, 20, 30]}
-_CONE = {"type": "cone", "position": [0, 1.5, -0.5], "radius": 1.5, "height": 3, "density": 0.6, "softness": 1}
+_CONE = {"type": "cone", "position": [0, 1.5, -0.5], "radius": 1.5, "height": 3, "density": 0.4, "softness": 1}
 _TINT = HAZE | {"size": 3, "rotation": [10, 30, 0], "softness": 0.7, "density": [0.6, 0.3, 0], "anisotropy": -0.3}
-_GROUND_FOG = {"type": "height", "density": 0.3, "falloff": 2, "base_height": 0.3}
+_GROUND_FOG = {"type": "height", "density": 0.5, "falloff": 4, "base_height": 0.3}
 _DARK = {"lights": [], "sky": {"color": 0}}
 
 
@@ -136,15 +136,18 @@ MATTE_ROOMS = {
         fog=[HAZE], lights=[BULB], camera={"aperture": 0.3, "focus_distance": 1, "shift": [0.2, 0.1]}
     ),
     "uniform-fog-in-a-panorama": lambda _: room(
-        fog=[{"type": "uniform", "density": [0.05, 0.1, 0.3]}], camera={"type": "panorama"}
+        fog=[{"type": "uniform", "density": [0.05, 0.1, 0.3]}], lights=[BULB], camera={"type": "panorama"}
     ),
-    "orthographic-soft-fogs": lambda _: room(fog=[_CONE, _TINT], camera={"type": "orthographic", "height": 1.6}),
+    "orthographic-soft-fogs": lambda _: room(
+        fog=[_CONE, _TINT], lights=[BULB], camera={"type": "orthographic", "height": 2}
+    ),
     "sun-in-height-fog": lambda _: room(skylight=True, lights=[SUN], fog=[_GROUND_FOG]),
     "image-sky-and-wide-sun": lambda _: room(skylight=True, lights=[SUN | {"angle": 20}], sky=patchy_sky()),
     "many-lamps": lambda _: room(lights=many_lamps(), fog=[HAZE]),
     "emissive-egg": lambda _: room(things=[_EGG | {"material": "glow"}], paints=_GLOW, lights=[], fog=[HAZE]),
     "glowing-fog-at-three-bounces": lambda _: room(fog=[_EMBER | {"softness": 0.5}], bounces=3, **_DARK),
-    "glowing-grid-in-haze": lambda _: room(fog=[lumps(density=[1, 2, 3], emission=0.03), HAZE]),
+    "glowing-grid-in-haze": lambda _: room(fog=[lumps(density=[1, 2, 3], emission=0.3), HAZE]),
+    "bulb-inside-a-grid": lambda _: room(fog=[lumps()], lights=[BULB | {"position": [0, 2, 0]}], bounces=4),
     "smooth-normals": lambda _: _with_ball({"type": "diffuse", "color": 0.8}),
     "two-bounces": lambda _: room(fog=[HAZE], bounces=2),
 }
@@ -158,7 +161,9 @@ FINISHED_ROOMS = {
     "smooth-normals-on-metal": lambda _: _with_ball(_pbr(metallic=1, roughness=0.4)),
     "smooth-normals-on-glass": lambda _: _with_ball(_glass(color=[1, 0.8, 0.6])),
     "mirrors-in-haze": lambda _: room(finish={"type": "mirror", "color": 0.9}, fog=[HAZE], bounces=3),
-    "glass-under-a-sky": lambda _: room(finish=_glass(), skylight=True, lights=[], sky={"horizon": [1, 2, 3]}),
+    "glass-under-a-sky": lambda _: room(
+        finish=_glass(), skylight=True, lights=[], sky={"horizon": [1, 2, 3]}, bounces=5
+    ),
     "rough-glass": lambda _: room(finish=_glass(roughness=0.4)),
     "frosted-skylight": lambda _: _under_a_pane(0.6, SUN),
     "clear-skylight": lambda _: _under_a_pane(0, SUN | {"angle": 30}),

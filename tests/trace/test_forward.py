@@ -11,11 +11,9 @@ from support.rooms import BULB, HAZE, MATTE_ROOMS, room
 FATES = ("absorbed_by_surfaces", "absorbed_by_fog", "escaped", "cut_off")
 ROOMS = [
     "bulb-and-depth-of-field",
-    "orthographic-soft-fogs",
     "sun-in-height-fog",
     "image-sky-and-wide-sun",
     "glowing-grid-in-haze",
-    "two-bounces",
 ]
 
 
@@ -33,8 +31,9 @@ def test_it_draws_what_path_draws(name, tmp_path):
     assert_agree(estimate(scene, 32, method="forward", first_seed=200), estimate(scene, 4))
 
 
-def test_it_fills_a_panorama():
-    scene = room(lights=[BULB], camera={"type": "panorama"}, bounces=2)
+@pytest.mark.parametrize("camera", [{"type": "panorama"}, {"type": "orthographic", "height": 2}])
+def test_it_fills_the_film_of_any_camera(camera):
+    scene = room(lights=[BULB], camera=camera, bounces=2)
     assert_agree(estimate(scene, 16, method="forward", first_seed=200), estimate(scene, 2))
 
 
@@ -73,3 +72,8 @@ def test_the_parts_add_up_in_a_sealed_room(bounces):
     assert sum(found[fate] for fate in FATES) == pytest.approx(found["emitted"], rel=1e-5)
     assert found["escaped"] < 1e-3 * found["emitted"]
     assert (found["cut_off"] > 0) == (bounces == 2)
+
+
+def test_endless_glowing_fog_is_refused_rather_than_drawn_dark():
+    with pytest.raises(tyndall.InputError, match="`box`"):
+        power(room(fog=[{"type": "height", "emission": 1}]))

@@ -7,6 +7,7 @@ from scipy.spatial.transform import Rotation
 
 from support.pictures import assert_reads, centres, pixels, sharp, shot
 from support.rooms import lumps
+from tyndall import InputError
 
 TURNED = {"position": [0.2, -0.1, 0.3], "rotation": [20, 35, -50], "scale": [1, 1.3, 0.8]}
 SOLIDS = [
@@ -125,3 +126,8 @@ def test_light_that_is_scattered_once(name, light):
 def test_an_empty_grid_is_clear():
     scene = in_a_glowing_ball([lumps(values=np.zeros((4, 4, 4)))], [0, 1.5, 3], [0, 1.5, 0])
     np.testing.assert_allclose(pixels(scene, spp=1), 1, rtol=1e-5)
+
+
+def test_a_grid_too_dense_to_track_is_refused():
+    with pytest.raises(InputError, match="Lower its `density`"):
+        pixels(in_a_glowing_ball([lumps(density=1e9)], [0, 1.5, 3], [0, 1.5, 0]), spp=1)
