@@ -77,8 +77,13 @@ def references_from(picture: Floats) -> NDArray[np.float32]:
     return np.ascontiguousarray(np.hypot(smooth, 0.1 * picture.mean()), np.float32)
 
 
+def steadied(noise: Floats) -> Floats:
+    """Without the few wild values that would otherwise decide everything."""
+    return np.asarray(np.minimum(noise, np.quantile(noise, 0.997)))
+
+
 def repeats_from(noise: Floats) -> NDArray[np.int32]:
     """Paths for each sample of each pixel. Noise is least for the work when they go as its standard deviation."""
-    noise = np.minimum(noise, np.quantile(noise, 0.997))
+    noise = steadied(noise)
     deviation = np.sqrt(0.6 * blurred(blurred(noise, 2), 2) + 0.4 * blurred(blurred(noise, 5), 4))
     return np.ascontiguousarray(np.floor(1.4 * deviation / max(deviation.mean(), 1e-2) + 0.2).clip(1, 8), np.int32)

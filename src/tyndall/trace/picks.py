@@ -40,6 +40,10 @@ def with_picks(plan: Plan, picks: Floats) -> Plan:
     return dataclasses.replace(plan, guide=dataclasses.replace(plan.guide, pick_sums=sums))
 
 
+def picks_of(plan: Plan) -> Floats:
+    return np.diff(np.asarray(plan.guide.pick_sums, float), axis=1)
+
+
 def refine_picks(plan: Plan, picks: Floats, visits: NDArray[Any], seed: int, run: Run) -> Floats:
     """Each visit's `weight` is its worth."""
 

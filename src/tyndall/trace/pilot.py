@@ -11,11 +11,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tyndall.jit import picked
-from tyndall.trace.glance import Glance, glance_at, references_from, repeats_from, small_lens
+from tyndall.trace.glance import Glance, glance_at, references_from, repeats_from, small_lens, steadied
 from tyndall.trace.grouping import thinned
 from tyndall.trace.guide import plain_guide
 from tyndall.trace.passes import Plan, Run, splats_of
-from tyndall.trace.picks import refine_picks, with_picks
+from tyndall.trace.picks import picks_of, refine_picks, with_picks
 from tyndall.trace.populations import BATCHES, Population, trace_population
 from tyndall.trace.regions import Regions
 from tyndall.trace.sources import blend, first_chances, has_endless_glow, learned_chances, spheres_around
@@ -42,12 +42,22 @@ def _power_of_two(wanted: float, most: int) -> int:
     return int(2 ** round(math.log2(min(max(wanted, 32), most))))
 
 
+def _with_repeats(plan: Plan, noise: Floats) -> Plan:
+    return dataclasses.replace(plan, guide=dataclasses.replace(plan.guide, repeats=repeats_from(noise)))
+
+
+def _caustics_alone(plan: Plan) -> Plan:
+    picks = picks_of(plan)
+    picks[:, : plan.guide.first_caustic] = 0
+    return with_picks(dataclasses.replace(plan, ordinary=None), picks)
+
+
 class _Pilot:
     def __init__(self, survey: Survey, glance: Glance, seed: int, run: Run) -> None:
         self.survey, self.glance, self.visits, self.seed, self.run = survey, glance, glance.visits, seed, run
         self.trace = functools.partial(trace_population, survey, seed, run)
         self.pixels = survey.world.lens.width * survey.world.lens.height
-        self.paths = _power_of_two(self.pixels / 8, _MOST_PATHS)
+        self.paths = _power_of_two(self.pixels / 4, _MOST_PATHS)
         self.first_caustics = self._first_caustics()
         self.references = references_from(glance.pictures.mean(0) + self._caustic_picture())
         self.references += not self.references.any()
@@ -56,10 +66,12 @@ class _Pilot:
 
     def plan(self) -> Plan:
         world, plain = self.survey.world, plain_guide(self.references)
+        backward_noise = self.glance.noise(self.references)
+        backward = _with_repeats(Plan(world, plain), backward_noise)
         ordinary, caustic = self._first_ordinary(), self.first_caustics
         if ordinary.source is None and caustic.source is None:
-            return Plan(world, plain)
-        regions = Regions(self.visits, self.worth, min(max(self.paths // 16, 8), 128), ordinary, caustic)
+            return backward
+        regions = Regions(self.visits, self.worth, min(max(self.paths // 32, 8), 128), ordinary, caustic)
         ordinary = self._aim_again(ordinary, regions.values(ordinary, False), self.paths)
         values = regions.values(caustic, True)
         wanted = _power_of_two(self.pixels * min(max(math.sqrt(values.sum()), 1 / 256), 1), 1 << 23)
@@ -71,7 +83,11 @@ class _Pilot:
             guide.merge_radius = self._merge_radius()
             guide.caustic_power = caustic.brightness.mean() * BATCHES / batches if len(caustic.photons) else 1e30
         plan = self._learn_picks(Plan(world, guide, ordinary.source, caustic.source, batches), picks)
-        return self._learn_repeats(plan) if guide.caustics else plan
+        noise = glance_at(plan, self.glance.lens, False, self.seed + 2, self.run).noise(self.references)
+        # Noise is mostly rare events that a glance misses, so joins are given the benefit of the doubt.
+        if steadied(noise).mean() * self._relative_cost(plan, regions) < backward_noise.mean():
+            return _with_repeats(plan, noise) if guide.caustics else plan
+        return _with_repeats(_caustics_alone(plan), noise) if guide.caustics else backward
 
     def _first_caustics(self) -> Population:
         """Aimed at every sharp part, and most at those that the camera's paths met."""
@@ -94,7 +110,7 @@ class _Pilot:
         lit = self.visits["from_afar"] / self.reference * np.where(self.visits["rough_bounces"] > 0, 1, 0.1)
         spheres = spheres_around(self.visits["point"]["position"], 0.0, lit, 32)
         useful = self.survey.world.max_bounces > 1 and not has_endless_glow(self.survey) and not self._is_open_cloud()
-        return self.trace(first_chances(self.survey, False) * useful, spheres, max(self.paths // 2, 256), False)
+        return self.trace(first_chances(self.survey, False) * useful, spheres, max(self.paths // 4, 256), False)
 
     def _is_open_cloud(self) -> bool:
         """Whether paths stay in dense grids, where a join seldom gets through and costs as much as going on."""
@@ -129,7 +145,8 @@ class _Pilot:
         np.maximum(caustic, floor, out=caustic)
         return with_picks(plan, picks)
 
-    def _learn_repeats(self, plan: Plan) -> Plan:
-        """Caustics that are seen in glass or mirrors are left to luck, so a few pixels hold most of the noise."""
-        noise = glance_at(plan, self.glance.lens, False, self.seed + 2, self.run).noise(self.references)
-        return dataclasses.replace(plan, guide=dataclasses.replace(plan.guide, repeats=repeats_from(noise)))
+    def _relative_cost(self, plan: Plan, regions: Regions) -> float:
+        """Over backward tracing: the photons' share, and that of the joins, each about a third of a vertex."""
+        cells = np.asarray(plan.guide.regions)["cell"][regions.visited]
+        joins = (picks_of(plan).sum(1)[cells] * self.worth).sum() * self.glance.paths
+        return float(1.35 + 0.3 * joins / len(self.visits))

@@ -16,7 +16,7 @@ Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
 
 _PHOTONS_PER_REGION = 64
-_PIXELS_SHARING = 16
+_PIXELS_SHARING = 64
 """Neighbours use the same photons, whose noise does not average out over them; so many pixels are reckoned to."""
 _NO_FLUX = 1e30
 

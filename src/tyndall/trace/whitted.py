@@ -12,12 +12,13 @@ from tyndall.optics.layers import clear_share, spreads_light
 from tyndall.optics.point import Point, off_surface
 from tyndall.optics.sampler import Sampler, draw, noise
 from tyndall.optics.scattering import evaluate, sharp_lobes
-from tyndall.optics.vectors import BLACK, FAR, WHITE, Ray, along, dot, length
+from tyndall.optics.vectors import BLACK, FAR, WHITE, Ray
 from tyndall.trace.film import Band, Film, Glimpse, add_sample, clear_glimpse, glimpse_surface, start_pixel
 from tyndall.trace.passes import Run
 from tyndall.trace.steps import enter_stretch, first_ray, go_on, unshadowed_share
 from tyndall.world.geometry import NOTHING
-from tyndall.world.lamps import NEAREST, Arrival, Lamp, sample_lamp
+from tyndall.world.lamps import Arrival, Lamp, sample_lamp
+from tyndall.world.light_tree import reach_along
 from tyndall.world.lights import background, emitted, sample_sun
 from tyndall.world.rays import nearest_hit
 from tyndall.world.sky import sample_sky, sky_radiance
@@ -184,11 +185,12 @@ def _fog_light(world: World, ray: Ray, distance: float, stretch: Stretch, may_sc
     first, stride = _lamp_subset(world, sampler)
     for index in range(first, world.lights.lamp_count if may_scatter else 0, stride):
         lamp = world.lights.lamps[index]
-        foot = dot(lamp.position - ray.origin, ray.direction)
-        gap = max(length(lamp.position - along(ray, foot)), NEAREST + length(lamp.first_side))
+        lit = reach_along(world.lights.branches, lamp.branch, ray)
         for step in range(stretch.count * _FOG_STEPS):
             span = stretch.spans[step // _FOG_STEPS]
-            arc = sweep(span.start, span.end, foot, gap)
+            arc = sweep(max(span.start, lit.start), min(span.end, lit.end), lit.foot, lit.gap)
+            if not (arc.start < arc.end and arc.angle > 0.0):
+                continue
             reached = sample_sweep(arc, (step % _FOG_STEPS + jitter) / _FOG_STEPS)
             describe_fog(fogs, span, ray, reached, point)
             weight = point.extinction * transmittance(fogs, stretch, reached, sampler) / sweep_density(arc, reached)

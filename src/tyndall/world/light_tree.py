@@ -173,6 +173,24 @@ def _lit_intervals(branch: Branch, nearest: WideVec, direction: Vec) -> tuple[Wi
 
 
 @device
+def _approach(branch: Branch, ray: Ray) -> tuple[Wide, WideVec]:
+    """How far along a ray it is nearest to each centre, and its offset from the centre there."""
+    from_centre = offsets(-ray.origin, WideVec(-branch.x, -branch.y, -branch.z))
+    foot = -dots(from_centre, spread(ray.direction))
+    return foot, shifted(from_centre, spread(ray.direction), foot)
+
+
+@device
+def reach_along(branches: Array[Branch], place: int, ray: Ray) -> Choice:
+    """As `choose_for_stretch` would give for the lamp at that place, on an endless ray."""
+    branch, lane = branches[place >> 3], place & 7
+    foot, nearest = _approach(branch, ray)
+    near, far = _lit_intervals(branch, nearest, ray.direction)
+    gap = max(sqrt(dots(nearest, nearest)[lane]), 0.5 * branch.radius[lane])
+    return Choice(~branch.children[lane], 1.0, foot[lane] + near[lane], foot[lane] + far[lane], foot[lane], gap)
+
+
+@device
 def choose_for_stretch(
     branches: Array[Branch], ray: Ray, start: float, end: float, extinction: float, u: float
 ) -> Choice:
@@ -180,9 +198,7 @@ def choose_for_stretch(
     entry, chance = 0, 1.0
     while True:
         branch = branches[entry]
-        from_centre = offsets(-ray.origin, WideVec(-branch.x, -branch.y, -branch.z))
-        foot = -dots(from_centre, spread(ray.direction))
-        nearest = shifted(from_centre, spread(ray.direction), foot)
+        foot, nearest = _approach(branch, ray)
         near, far = _lit_intervals(branch, nearest, ray.direction)
         near, far = maximum(near, start - foot), minimum(far, end - foot)
         gap_squared = maximum(dots(nearest, nearest), 0.25 * branch.radius * branch.radius)
