@@ -60,7 +60,7 @@ def test_a_mirror_adds_the_image_of_a_lamp(periscope):
     x, z = np.meshgrid(centres(200, 1.2), centres(200, 1.2))
     lux = sum(candela * 2 / ((x - place) ** 2 + 4 + z**2) ** 1.5 for place, candela in [(1, 1), (3, 0.8)])
     scene = from_above([FLOOR, MIRROR], [LIGHTS["point"]], 2, periscope=periscope)
-    assert_reads(scene, lux.mean() * 0.5 / np.pi * (0.8 if periscope else 1))
+    assert_reads(scene, lux.mean() * 0.5 / np.pi * (0.8 if periscope else 1), 48 if periscope else 4)
 
 
 @pytest.mark.parametrize(
@@ -76,7 +76,11 @@ def test_a_mirror_lights_as_the_image_of_the_light_would(target, light, periscop
     objects, tables = ([FLOOR], {}) if target == "floor" else ([], {"fog": [CLOUD]})
     real = from_above([*objects, MIRROR], [LIGHTS[light]], 2, periscope=periscope, **tables)
     unfolded = from_above(objects, [LIGHTS[light], image_of(LIGHTS[light])], 1, periscope=periscope, **tables)
-    assert_agree(estimate(real, 8, blocks=1), estimate(unfolded, 1, blocks=1), slack=0.005 if periscope else 0.002)
+    assert_agree(
+        estimate(real, 48 if periscope else 8, blocks=1),
+        estimate(unfolded, 1, blocks=1),
+        slack=0.005 if periscope else 0.002,
+    )
 
 
 def test_the_floor_of_a_pool_from_above():
@@ -95,11 +99,11 @@ def test_a_lamp_at_the_centre_of_a_glass_ball_shines_as_if_bare():
     assert_reads(scene, lux.mean() * 0.001 / np.pi, 16)
 
 
-BEHIND_THE_CAMERA = {
+OUT_OF_SIGHT = {
     "bulb-in-a-globe": ({"type": "sphere", "position": [-1, 2, 1.4], "radius": 0.4, "material": "glass"}, BULB),
     "spot-through-a-lens": (
-        {"type": "sphere", "position": [-1, 2, 1.5], "scale": [0.4, 0.15, 0.4], "material": "glass"},
-        UPLIGHT | {"position": [-1, 2.9, 1.5], "direction": [0, -1, 0], "outer_angle": 22},
+        {"type": "sphere", "position": [0, 2.4, 0], "scale": [0.6, 0.15, 0.6], "material": "glass"},
+        UPLIGHT | {"position": [0, 2.9, 0], "direction": [0, -1, 0], "outer_angle": 45},
     ),
     "sun-through-a-slab": (
         {"type": "box", "position": [-1.2, 3.2, 0], "size": [1.9, 0.2, 4.4], "material": "glass"},
@@ -108,9 +112,9 @@ BEHIND_THE_CAMERA = {
 }
 
 
-@pytest.mark.parametrize("name", BEHIND_THE_CAMERA)
+@pytest.mark.parametrize("name", OUT_OF_SIGHT)
 def test_caustics_go_on_to_light_a_hazy_room_as_forward_tracing_finds(name):
-    glass, light = BEHIND_THE_CAMERA[name]
+    glass, light = OUT_OF_SIGHT[name]
     scene = room(
         things=[glass],
         paints={"glass": {"type": "glass"}},

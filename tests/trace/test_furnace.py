@@ -26,6 +26,11 @@ FINISHES = {
 
 @pytest.mark.parametrize("name", FINISHES)
 def test_no_light_is_lost_or_gained(name):
-    ball = {"type": "sphere", "material": "white"}
-    tables = {"sky": {"color": 1}, "materials": {"white": FINISHES[name] | {"color": 1}}, "objects": [ball]}
+    """A ball shows every angle, but a milky shell would trap paths for long."""
+    shape = {"type": "rect", "direction": [1, 0, 1], "size": 4} if "milky" in name else {"type": "sphere"}
+    tables = {
+        "sky": {"color": 1},
+        "materials": {"white": FINISHES[name] | {"color": 1}},
+        "objects": [shape | {"material": "white"}],
+    }
     assert_reads(shot([0, 0, 5], [0, 0, 0], camera={"fov": 18}, **tables), 1, slack=0.004)

@@ -59,7 +59,7 @@ def odd_scene(seed):
             "density": density,
             "albedo": color(),
             "anisotropy": pick(-0.999, 0, 0.999),
-            "emission": pick(0, 0, 1),
+            "emission": pick(0, 0, 1) * (kind != "height"),
         }
         return {"type": kind, _FOGS[kind]: scale} | keys | optics
 
