@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tyndall.jit import Array, Record, Vec, device, greatest, least, rows, sqrt, where
-from tyndall.optics.elementary import INFINITY
+from tyndall.optics.elementary import INFINITY, PI
 from tyndall.optics.point import Point
 from tyndall.optics.vectors import dot, mean
 
@@ -130,26 +130,23 @@ def caustic_odds(rivalry: float, source_radiance: float) -> float:
 
 
 @device
-def caustic_rivalry(point: Point, to_light: Vec, density: float, photons_per_path: float) -> float:
-    """`density` is of the camera's path scattering toward the light there.
+def splat_rivalry(
+    guide: Guide, point: Point, to_eye: Vec, to_light: Vec, density: float, pixel_density: float
+) -> float:
+    """The odds of a splat against the camera's path, for a source of radiance 1.
 
-    `photons_per_path` is the photons that are used for each unit of power, over the paths that arrive per square
-    metre, or in fog over the paths that cross one.
+    `density` is of that path scattering toward the light, and `pixel_density` the pixels for each square metre there.
     """
-    return photons_per_path * (1.0 if point.in_fog else abs(dot(to_light, point.normal))) / max(density, 1e-20)
+    slant = 1.0 if point.in_fog else abs(dot(to_light, point.normal)) / max(abs(dot(to_eye, point.normal)), 1e-6)
+    return slant / max(guide.caustic_power * pixel_density * density, 1e-30)
 
 
 @device
-def joined_photons_per_path(guide: Guide, edge: Edge, point: Point, offset: Vec, cluster: int) -> float:
-    used = joins_to(guide, edge, cluster) / guide.cluster_flux[cluster]
-    return used * (mean(point.extinction) if point.in_fog else 1.0) / arrival_density(edge, point, offset)
-
-
-@device
-def splatted_photons_per_path(guide: Guide, point: Point, to_eye: Vec, pixel_density: float) -> float:
-    return 1.0 / max(
-        guide.caustic_power * pixel_density * (1.0 if point.in_fog else abs(dot(to_eye, point.normal))), 1e-30
-    )
+def join_rivalry(guide: Guide, edge: Edge, point: Point, offset: Vec, cluster: int, density: float) -> float:
+    """Likewise for a join along an edge. Every surface counts as matte: its true density depends on what was kept."""
+    photons = joins_to(guide, edge, cluster) / guide.cluster_flux[cluster]
+    scattering = mean(point.extinction) / max(density, 1e-20) if point.in_fog else PI
+    return photons * scattering / arrival_density(edge, point, offset)
 
 
 def plain_guide(references: NDArray[np.float32] | None = None) -> Guide:

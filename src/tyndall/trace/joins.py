@@ -27,8 +27,7 @@ from tyndall.trace.guide import (
     Guide,
     camera_share,
     caustic_odds,
-    caustic_rivalry,
-    joined_photons_per_path,
+    join_rivalry,
     joins_to,
     region_of,
 )
@@ -136,10 +135,7 @@ def _from_caustic(
     photon = photon_of(pool, slot)
     sent = send(photon.point, -offset / length(offset), photon.to_light)
     kept = camera_share(joins_to(guide, edge, region_of(guide, photon.point).cluster) * odds_per_join)
-    photons_per_path = joined_photons_per_path(guide, edge, photon.point, offset, cluster)
-    odds = caustic_odds(
-        caustic_rivalry(photon.point, photon.to_light, sent.density, photons_per_path), photon.source_radiance
-    )
+    odds = caustic_odds(join_rivalry(guide, edge, photon.point, offset, cluster, sent.density), photon.source_radiance)
     return (sent.value - sent.matte * (1.0 - kept)) * (1.0 - camera_share(odds))
 
 

@@ -8,7 +8,7 @@ from tyndall.optics.sampler import Sampler, noise, start
 from tyndall.optics.scattering import send
 from tyndall.optics.vectors import BLACK, Ray, length
 from tyndall.trace.film import Splat
-from tyndall.trace.guide import Guide, camera_share, caustic_odds, caustic_rivalry, splatted_photons_per_path
+from tyndall.trace.guide import Guide, camera_share, caustic_odds, splat_rivalry
 from tyndall.trace.photons import Photon
 from tyndall.world.camera import OFF_FILM, pixel_density, sight
 from tyndall.world.world import World, visibility
@@ -63,7 +63,6 @@ def splat_caustics(
         view = view_of(world, photon.point, photon.to_light, sampler)
         splat.pixel, splat.light = 0, BLACK
         if view.pixel != OFF_FILM:
-            photons_per_path = splatted_photons_per_path(guide, photon.point, view.to_eye, view.pixel_density)
-            rivalry = caustic_rivalry(photon.point, photon.to_light, view.density, photons_per_path)
+            rivalry = splat_rivalry(guide, photon.point, view.to_eye, photon.to_light, view.density, view.pixel_density)
             share = 1.0 - camera_share(caustic_odds(rivalry, photon.source_radiance))
             splat.pixel, splat.light = view.pixel, photon.power * view.light * (share * scale)

@@ -16,10 +16,9 @@ from tyndall.trace.guide import (
     Edge,
     Guide,
     Region,
-    caustic_rivalry,
-    joined_photons_per_path,
+    join_rivalry,
     region_of,
-    splatted_photons_per_path,
+    splat_rivalry,
 )
 from tyndall.trace.joins import Join, across, begin_join, choose_photon, merge, weigh_join
 from tyndall.trace.pool import Pool
@@ -146,25 +145,17 @@ def scatter(
     if bounce.lobe != CLEAR:
         density = INFINITY if bounce.sharp else max(evaluate(point, to_eye, bounce.direction).density, 1e-20)
         if not bounce.sharp:
-            if guide.caustics and (path.bounces == 0 or path.density < INFINITY):
-                path.rivalry = caustic_rivalry(
-                    point, bounce.direction, density, _photons_per_path(world, guide, path, point, to_eye, region)
-                )
-            path.lamp_samples, path.sky_samples = (
-                _lamp_samples(path, point),
-                _sky_samples(world, path, point),
-            )
+            offset = point.position - path.vertex
+            # Behind a sharp bounce no photon can be joined to, and the rival stays that of an earlier vertex.
+            if guide.caustics and path.bounces == 0:
+                pixels = pixel_density(world.lens, offset)
+                path.rivalry = splat_rivalry(guide, point, to_eye, bounce.direction, density, pixels)
+            elif guide.caustics and path.density < INFINITY:
+                path.rivalry = join_rivalry(guide, edge_of(path), point, offset, region.caustic_cluster, density)
+            path.lamp_samples, path.sky_samples = _lamp_samples(path, point), _sky_samples(world, path, point)
             path.cell, path.worth, path.facing = region.cell, _worth(path), facing_of(point)
             path.rough_bounces += 1
         path.travelled += length(point.position - path.vertex)
         path.vertex, path.density, path.bounces = point.position, density, path.bounces + 1
     path.throughput = throughput / survival
     return bounce
-
-
-@device
-def _photons_per_path(world: World, guide: Guide, path: Path, point: Point, to_eye: Vec, region: Region) -> float:
-    offset = point.position - path.vertex
-    if path.bounces == 0:
-        return splatted_photons_per_path(guide, point, to_eye, pixel_density(world.lens, offset))
-    return joined_photons_per_path(guide, edge_of(path), point, offset, region.caustic_cluster)
