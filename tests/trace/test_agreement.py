@@ -11,7 +11,8 @@ ROOMS = MATTE_ROOMS | FINISHED_ROOMS
 @pytest.mark.parametrize("name", ROOMS)
 def test_photons_leave_the_mean_as_backward_tracing_finds_it(name, tmp_path):
     scene = ROOMS[name](tmp_path)
-    assert_agree(estimate(scene, 8), backward_estimate(scene, 8))
+    spp = 32 if name == "bulb-inside-a-grid" else 8  # That one is far noisier than the rest.
+    assert_agree(estimate(scene, spp), backward_estimate(scene, spp))
 
 
 @pytest.mark.parametrize("bias", [0.98, 1.02])

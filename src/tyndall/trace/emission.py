@@ -63,6 +63,8 @@ class Source(Record):
     """Of the unaimed beam from a distant light. In endless fog it has no edge, and half of it is within this."""
     paths: int
     caustic: bool
+    short_edge: float
+    """The length up to which photons carry a sealed caustic on."""
 
 
 class Emission(NamedTuple):

@@ -63,6 +63,8 @@ class Guide(Record):
     caustic_power: float
     """Of a typical caustic photon."""
     merge_radius: float
+    short_edge: float
+    """The caustic source's."""
 
 
 class Edge(NamedTuple):
@@ -172,4 +174,5 @@ def plain_guide(references: NDArray[np.float32] | None = None) -> Guide:
         caustics=False,
         caustic_power=INFINITY,
         merge_radius=0.0,
+        short_edge=0.0,
     )

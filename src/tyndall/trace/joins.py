@@ -15,7 +15,7 @@ from tyndall.jit import (
     total,
     where,
 )
-from tyndall.optics.elementary import PI
+from tyndall.optics.elementary import INFINITY, PI
 from tyndall.optics.phase import phase
 from tyndall.optics.point import Point, medium_toward, off_surface
 from tyndall.optics.sampler import Sampler
@@ -31,6 +31,7 @@ from tyndall.trace.guide import (
     joins_to,
     region_of,
 )
+from tyndall.trace.photons import long_share
 from tyndall.trace.pool import BLOCKS, OPAQUE, TWO_SIDED, Pool, Slot, bucket_of, merge_radius, photon_of
 from tyndall.world.world import World, visibility
 
@@ -53,6 +54,8 @@ class Join(Record):
     """The number of the cluster's photons that the chosen one stands for; zero if there is none."""
     sent: float
     joins: float
+    short_edge: float
+    """Zero behind a sharp bounce, where no photon takes over the short edges from a sealed caustic."""
 
 
 @device
@@ -113,7 +116,7 @@ def weigh_join(guide: Guide, pool: Pool, point: Point, to_eye: Vec, edge: Edge, 
             pool,
             slot,
             Edge(edge.cell, edge.worth, response.density),
-            join.cluster,
+            join,
             target - origin,
             odds_per_join,
         )
@@ -129,13 +132,17 @@ def weigh_join(guide: Guide, pool: Pool, point: Point, to_eye: Vec, edge: Edge, 
 
 @outlined
 def _from_caustic(
-    guide: Guide, pool: Pool, slot: Slot, edge: Edge, cluster: int, offset: Vec, odds_per_join: float
+    guide: Guide, pool: Pool, slot: Slot, edge: Edge, join: Join, offset: Vec, odds_per_join: float
 ) -> Vec:
-    """Ordinary photons carry caustic light too, so these divide with the camera only what those leave."""
+    """Unless it is sealed, ordinary photons carry this light too, so only the rest is divided with the camera."""
     photon = photon_of(pool, slot)
     sent = send(photon.point, -offset / length(offset), photon.to_light)
+    if photon.source_radiance == INFINITY and not photon.extended:
+        return sent.value * long_share(offset, join.short_edge)
     kept = camera_share(joins_to(guide, edge, region_of(guide, photon.point).cluster) * odds_per_join)
-    odds = caustic_odds(join_rivalry(guide, edge, photon.point, offset, cluster, sent.density), photon.source_radiance)
+    odds = caustic_odds(
+        join_rivalry(guide, edge, photon.point, offset, join.cluster, sent.density), photon.source_radiance
+    )
     return (sent.value - sent.matte * (1.0 - kept)) * (1.0 - camera_share(odds))
 
 

@@ -2,15 +2,19 @@
 
 There are two populations. Ordinary paths go everywhere. Caustic paths are aimed at glass and mirrors, and leave
 photons only where they arrive by way of those.
+
+A caustic of a light with no size is sealed: no camera path can find it, so nothing shares a join to it, and a very
+short join would be a bright speck. Its photon therefore goes one step further, and takes over the shortest edges.
 """
 
 from tyndall.jit import Array, Record, Vec, device, greatest, kernel, local
+from tyndall.optics.elementary import INFINITY
 from tyndall.optics.fog_profiles import GRID
 from tyndall.optics.layers import CLEAR, spreads_light
 from tyndall.optics.point import AIR, Point
 from tyndall.optics.sampler import Sampler, draw, noise, start
 from tyndall.optics.scattering import sample
-from tyndall.optics.vectors import Ray, mean
+from tyndall.optics.vectors import Ray, dot, mean
 from tyndall.trace.emission import Source, emit, glow_number
 from tyndall.trace.steps import MOST_PANES, enter_stretch, go_on
 from tyndall.world.geometry import NOTHING
@@ -37,11 +41,15 @@ class Photon(Record):
     """Counting the one here."""
     light: int
     cluster: int
+    extended: bool
+    """Whether it is that one step beyond a sealed caustic."""
     point: Point
 
 
 class _Walk(Record):
     sampler: Sampler
+    last_vertex: Vec
+    short_edge: float
     photon: Photon
     interior: Interior
     out: Array[Photon]
@@ -55,6 +63,7 @@ def trace_photons(world: World, source: Source, seed: int, batch: int, out: Arra
     """One batch of the source's paths. Returns the number of photons, of which no more than `capacity` are stored."""
     walk, stretch = local(_Walk), local(Stretch)
     walk.out, walk.count, walk.capacity, walk.caustic = out, 0, capacity, source.caustic
+    walk.short_edge = source.short_edge
     for index in range(batch * source.paths, (batch + 1) * source.paths):
         start(walk.sampler, world.sobol, seed, -1 - source.caustic, index)
         _follow(world, source, walk, stretch)
@@ -62,8 +71,16 @@ def trace_photons(world: World, source: Source, seed: int, batch: int, out: Arra
 
 
 @device
+def long_share(offset: Vec, short_edge: float) -> float:
+    """The share of an edge from a sealed caustic that is left to joins. It cancels their 1 / r²."""
+    return min(dot(offset, offset) / (short_edge * short_edge), 1.0)
+
+
+@device
 def _leave_photon(walk: _Walk, power: Vec) -> None:
     """At the walk's point."""
+    if walk.photon.extended:
+        power *= 1.0 - long_share(walk.photon.point.position - walk.last_vertex, walk.short_edge)
     if greatest(power) > 0.0 and spreads_light(walk.photon.point):
         if walk.count < walk.capacity:
             walk.out[walk.count] = walk.photon
@@ -88,16 +105,18 @@ def _follow(world: World, source: Source, walk: _Walk, stretch: Stretch) -> None
     ray, power, radiance, light = emit(world, source, sampler, walk.interior, point)
     power /= source.paths
     photon.light, photon.source_radiance, photon.bounces = light, radiance if walk.caustic else 0.0, 0
-    photon.to_light, photon.first_stop = -ray.direction, ray.origin
+    photon.to_light, photon.first_stop, photon.extended = -ray.direction, ray.origin, False
     if glow_number(world, light) >= 0:
         _leave_photon(walk, power)
-    photon.bounces, faint, after_sharp = 1, _FAINT * mean(power), False
+    photon.bounces, faint, after_sharp, sealed = 1, _FAINT * mean(power), False, radiance == INFINITY
     for step in range(world.max_bounces + MOST_PANES):
         if not greatest(power) > 0.0 or photon.bounces > world.max_bounces:
             return
         hit = nearest_hit(world.geometry, ray)
         power *= enter_stretch(world, ray, hit.distance, walk.interior, stretch)
-        photon.to_light, wanted = -ray.direction, after_sharp or not walk.caustic
+        photon.to_light = -ray.direction
+        photon.extended = walk.caustic and sealed and photon.bounces > 1 and not after_sharp
+        wanted = (after_sharp or photon.extended) if walk.caustic else not (sealed and after_sharp)
         if photon.bounces == 1:
             photon.first_stop = ray.origin + ray.direction * hit.distance
         u = draw(sampler, 2 + 2 * step) if step < _EVEN_STEPS else noise(sampler)
@@ -121,9 +140,11 @@ def _follow(world: World, source: Source, walk: _Walk, stretch: Stretch) -> None
         )
         if bounce.lobe != CLEAR:
             # Where two rough vertices follow each other, a shadow ray can join them, and the caustic is over.
-            if walk.caustic and not bounce.sharp and not after_sharp:
-                return
-            photon.bounces, after_sharp = photon.bounces + 1, bounce.sharp
+            if not bounce.sharp and not after_sharp:
+                if walk.caustic:
+                    return
+                sealed = False
+            photon.bounces, after_sharp, walk.last_vertex = photon.bounces + 1, bounce.sharp, point.position
         power *= bounce.weight
         survival = min(mean(power) / faint, 1.0)
         if u.z >= survival:

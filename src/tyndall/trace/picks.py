@@ -86,7 +86,7 @@ def _try_joins(
         first = edge.cell * (guide.clusters + 1)
         for repeat in range(_JOINS if guide.pick_sums[first + guide.clusters] > 0.0 else 0):
             cluster, _, _ = choose(guide.pick_sums, first, guide.clusters, (repeat + u.x) / _JOINS)
-            join.cluster = cluster
+            join.cluster, join.short_edge = cluster, guide.short_edge
             begin_join(pool, join, noise(sampler).x)
             choose_photon(guide, pool, visit.point, visit.to_eye, edge, join)
             weigh_join(guide, pool, visit.point, visit.to_eye, edge, world.max_bounces - visit.bounces - 1, join)

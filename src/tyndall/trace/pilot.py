@@ -25,6 +25,8 @@ from tyndall.world.world import Survey
 Floats = NDArray[np.float64]
 
 _PILOT_SEED = 0x5BD1E995
+_SHORT_EDGE = 0.1
+"""Of the length of a typical camera path."""
 _MOST_PATHS = 1 << 15
 """In one batch of photons."""
 
@@ -82,7 +84,9 @@ class _Pilot:
         if guide.caustics:
             guide.merge_radius = self._merge_radius()
             guide.caustic_power = caustic.brightness.mean() * BATCHES / batches if len(caustic.photons) else 1e30
-        plan = self._learn_picks(Plan(world, guide, ordinary.source, caustic.source, batches), picks)
+            guide.short_edge = _SHORT_EDGE * float(np.median(self.visits["travelled"]))
+        caustic_source = caustic.source and dataclasses.replace(caustic.source, short_edge=guide.short_edge)
+        plan = self._learn_picks(Plan(world, guide, ordinary.source, caustic_source, batches), picks)
         noise = glance_at(plan, self.glance.lens, False, self.seed + 2, self.run).noise(self.references)
         # Noise is mostly rare events that a glance misses, so joins are given the benefit of the doubt.
         if steadied(noise).mean() * self._relative_cost(plan, regions) < backward_noise.mean():
@@ -146,7 +150,7 @@ class _Pilot:
         return with_picks(plan, picks)
 
     def _relative_cost(self, plan: Plan, regions: Regions) -> float:
-        """Over backward tracing: the photons' share, and that of the joins, each about a third of a vertex."""
+        """Roughly, over backward tracing: photons and joins add to it, but they also make paths shorter."""
         cells = np.asarray(plan.guide.regions)["cell"][regions.visited]
         joins = (picks_of(plan).sum(1)[cells] * self.worth).sum() * self.glance.paths
-        return float(1.35 + 0.3 * joins / len(self.visits))
+        return float(1.2 + 0.1 * joins / len(self.visits))

@@ -103,7 +103,7 @@ def fill_pool(guide: Guide, pool: Pool, ordinary: int, caustic: int, seed: int, 
     for bucket in range(pool.bucket_mask + 1):
         pool.buckets[bucket] = _UNUSED
     for index in range(caustic):
-        if pool.caustic[index].source_radiance == INFINITY:
+        if pool.caustic[index].source_radiance == INFINITY and not pool.caustic[index].extended:
             bucket = bucket_of(pool, floor(pool.caustic[index].point.position * (0.5 / merge_radius(guide, sample))))
             pool.links[index], pool.buckets[bucket] = pool.buckets[bucket], index
 

@@ -100,4 +100,5 @@ def source_record(survey: Survey, chances: Floats, spheres: Spheres, paths: int,
         beam_radius=max(world.radius, min(free_paths, default=0)),
         paths=paths,
         caustic=caustic,
+        short_edge=0.0,
     )

@@ -112,6 +112,7 @@ def _from_photons(
     for repeat in range(count):
         join = joins[repeat]
         join.cluster, join.chance, _ = choose(guide.pick_sums, first, guide.clusters, (repeat + u.x) / count)
+        join.short_edge = where(path.bounces == 0 or path.density < INFINITY, guide.short_edge, 0.0)
         begin_join(pool, join, noise(path.sampler).x)
     for repeat in range(count):
         choose_photon(guide, pool, point, to_eye, edge, joins[repeat])
