@@ -10,7 +10,6 @@ from pydantic import AfterValidator, BeforeValidator, Field, WithJsonSchema
 from tyndall.colorimetry import blackbody_color, linear_from_srgb
 from tyndall.scene import limits
 
-Pair = tuple[float, float]
 Triple = tuple[float, float, float]
 
 _HEX = r"#([0-9a-fA-F]{3}|[0-9a-fA-F]{6})"

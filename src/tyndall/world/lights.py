@@ -47,7 +47,6 @@ class Lights(Record):
     lamp_count: int
     sun_count: int
     has_sky: bool
-    has_area_lamps: bool
     sky: Sky
 
 
@@ -92,7 +91,6 @@ def build_lights(contents: Contents, assembly: Assembly, geometry: Geometry) -> 
         lamp_count=len(lamps),
         sun_count=len(suns),
         has_sky=sky.mean_radiance > 0,
-        has_area_lamps=len(lamps) > len(spots),
         sky=sky,
     )
     return lights, power
