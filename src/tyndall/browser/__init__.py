@@ -1,0 +1,1 @@
+"""Pictures from the viewer itself, drawn in a headless Chromium."""

@@ -1,0 +1,2 @@
+// Doubles a value.
+float twice(float value) { return value - -value; }

@@ -1,0 +1,57 @@
+/**
+ * Builds the scripts.
+ *
+ *   node tools/build.js library             the npm package's script, without three, in dist/
+ *   node tools/build.js viewer FOLDER       the viewer's scripts and style sheet
+ *   node tools/build.js page ENTRY [FROM=TO...]   one entry with all that it imports, to standard output;
+ *                                           FROM=TO swaps a package for another, such as an older three
+ *   node tools/build.js size ENTRY...       the gzipped bytes of each entry, without three
+ */
+import { resolve } from "node:path";
+import { gzipSync } from "node:zlib";
+import { build } from "esbuild";
+import { glsl } from "./glsl.js";
+
+const web = resolve(import.meta.dirname, "..");
+const common = { absWorkingDir: web, bundle: true, format: "esm", target: "es2022", plugins: [glsl] };
+const library = { ...common, minify: true, external: ["three"] };
+
+const commands = {
+  library: () => build({ ...library, entryPoints: ["src/fog/index.ts"], outfile: "dist/tyndall.js" }),
+
+  viewer: (folder) =>
+    build({
+      ...common,
+      entryPoints: { viewer: "src/viewer/main.ts" },
+      outdir: resolve(folder),
+      minify: true,
+      splitting: true,
+      chunkNames: "viewer-[hash]",
+    }),
+
+  async page(entry, ...swaps) {
+    const alias = { tyndall: "./src/fog/index.ts", ...Object.fromEntries(swaps.map((swap) => swap.split("="))) };
+    const { outputFiles } = await build({
+      ...common,
+      entryPoints: [resolve(entry)],
+      jsx: "automatic",
+      alias,
+      write: false,
+    });
+    process.stdout.write(outputFiles[0].contents);
+  },
+
+  async size(...entries) {
+    for (const entry of entries) {
+      const { outputFiles } = await build({ ...library, entryPoints: [resolve(entry)], write: false });
+      console.log(gzipSync(outputFiles[0].contents, { level: 9 }).length, entry);
+    }
+  },
+};
+
+const [command, ...rest] = process.argv.slice(2);
+await commands[command](...rest).catch((error) => {
+  // esbuild has already printed the errors that it lists.
+  if (!error.errors) throw error;
+  process.exitCode = 1;
+});
