@@ -1,0 +1,96 @@
+/** Analytic fog as a table that shaders read. */
+
+import { Box3, DataTexture, FloatType, Matrix3, RGBAFormat, Vector3 } from "three";
+import type { FogKeys, Vector } from "./keys";
+import source from "./medium.glsl";
+import { FOG_TYPES, readVolume, type Volume } from "./volume";
+
+export type { BakedLightKeys, FogKeys } from "./keys";
+export type { Volume } from "./volume";
+export const mediumGlsl: string = source;
+
+const MOST_VOLUMES = 512;
+const TEXELS = 9;
+
+export class Medium {
+  readonly uniforms = { tyVolumes: { value: table(1) }, tyDenseCount: { value: 0 } };
+  /** In the order of the table's rows: those with density first. */
+  volumes: Volume[] = [];
+  /** Around the solids that have density. */
+  readonly bounds = new Box3();
+  /** Whether some fog with density is uniform or height fog, and so goes on past `bounds`. */
+  endless = false;
+  /** Whether some volume carries its own light. */
+  fitted = false;
+  /** Grows with every change. */
+  version = 0;
+  private scale = 1;
+
+  constructor(fogs: FogKeys | readonly FogKeys[] = []) {
+    this.set(fogs);
+  }
+
+  /** Replaces the fog, moved so that `origin` comes to zero. Bad keys throw, and leave it as it was. */
+  set(fogs: FogKeys | readonly FogKeys[], origin: Vector = [0, 0, 0]): void {
+    const list = [fogs].flat();
+    if (list.length > MOST_VOLUMES)
+      throw new Error(`Tyndall: ${list.length} fogs are over the limit of ${MOST_VOLUMES}.`);
+    const volumes = list.map((keys, index) => readVolume(keys, `fog.${index}`, new Vector3(...origin)));
+    const dense = volumes.filter((volume) => Math.max(...volume.extinction) > 0);
+    this.volumes = [...dense, ...volumes.filter((volume) => volume.light && !dense.includes(volume))];
+    this.uniforms.tyDenseCount.value = dense.length;
+    this.endless = dense.some((volume) => !volume.bounded);
+    this.fitted = volumes.some((volume) => volume.light);
+    this.bounds.makeEmpty();
+    for (const { bounded, worldFromLocal } of dense) {
+      if (bounded)
+        this.bounds.union(new Box3().expandByPoint(new Vector3()).expandByScalar(1).applyMatrix4(worldFromLocal));
+    }
+    this.upload();
+  }
+
+  /** Multiplies every density, and the light that volumes carry. */
+  get densityScale(): number {
+    return this.scale;
+  }
+
+  set densityScale(scale: number) {
+    this.scale = scale;
+    this.upload();
+  }
+
+  dispose(): void {
+    this.uniforms.tyVolumes.value.dispose();
+  }
+
+  private upload(): void {
+    const { tyVolumes } = this.uniforms;
+    if (tyVolumes.value.image.height < this.volumes.length) {
+      this.dispose();
+      tyVolumes.value = table(this.volumes.length);
+    }
+    (tyVolumes.value.image.data as Float32Array).set(this.volumes.flatMap((volume) => row(volume, this.scale)));
+    tyVolumes.value.needsUpdate = true;
+    this.version++;
+  }
+}
+
+function table(rows: number): DataTexture {
+  return new DataTexture(new Float32Array(4 * TEXELS * rows), TEXELS, rows, RGBAFormat, FloatType);
+}
+
+/** One texel a line, as `medium.glsl` names them. */
+function row(volume: Volume, scale: number): number[] {
+  const { worldFromLocal, light } = volume;
+  const inverse = new Matrix3().setFromMatrix4(worldFromLocal).invert().transpose().elements;
+  const times = (rgb = [0, 0, 0], by = [1, 1, 1]) => rgb.map((value, channel) => scale * value * (by[channel] ?? 0));
+  return [
+    ...[0, 1, 2].map((axis) => [...inverse.slice(3 * axis, 3 * axis + 3), worldFromLocal.elements[12 + axis] ?? 0]),
+    [...times(volume.extinction), 2 * FOG_TYPES.indexOf(volume.type) + volume.softness],
+    [...times(volume.extinction, volume.albedo), volume.anisotropy],
+    [...times(volume.extinction, volume.emission), 0],
+    [...times(light?.ambient), light?.fade ?? 0],
+    [...times(light?.directed), light?.anisotropy ?? 0],
+    light ? [...light.from, light.hasSource ? 2 : 1] : [0, 0, 0, 0],
+  ].flat();
+}
