@@ -26,6 +26,11 @@ def changed(table: Table, changes: Mapping[str, Any]) -> dict[str, Any]:
     return keys
 
 
+def original(item: Any) -> Any:
+    """The table that some changed keys came from; anything else as it is."""
+    return item.table if isinstance(item, _Opened) else item
+
+
 def _with(holder: Any, steps: list[str], value: Any) -> Any:
     """`holder` with `value` at the end of `steps`."""
     if not steps:

@@ -2,11 +2,12 @@
 
 from typing import Annotated, ClassVar, Literal, Self
 
-from pydantic import model_validator
+from pydantic import Field, model_validator
 
+from tyndall.scene import limits
 from tyndall.scene.placement import Imported, Placed
 from tyndall.scene.problems import KeyProblem
-from tyndall.scene.sources import File, Voxels
+from tyndall.scene.sources import Files, Voxels
 from tyndall.scene.table import Table
 from tyndall.scene.values import (
     BLACK,
@@ -14,14 +15,18 @@ from tyndall.scene.values import (
     Coordinate,
     Density,
     Fraction,
+    FrameNumber,
+    Humidity,
     Kelvin,
     Length,
     NoSwitch,
     NotNegative,
     Radiance,
     Reflectance,
+    Seconds,
     Size3,
     Triple,
+    Vector,
     number,
 )
 
@@ -115,8 +120,10 @@ class GridFog(_Fog, Imported):
     usual_density = 1.0
 
     type: Literal["grid"] = "grid"
-    file: File | None = None
-    """A `.vdb`, `.vol` or `.npy` file."""
+    file: Files | None = None
+    """A `.vdb`, `.vol` or `.npy` file, or numbered ones such as "smoke_####.vdb"."""
+    frame: FrameNumber = 1
+    """Which of its numbered files the scene's frame 1 shows."""
     values: Voxels = None
     """From Python: an array indexed [x, y, z]."""
     size: Size3 | None = None
@@ -129,6 +136,8 @@ class GridFog(_Fog, Imported):
     """The temperature of a fire's hottest voxel, which sets its colours."""
     glow: Brightness | None = None
     """The emission of a fire's hottest voxel, in nits."""
+    hottest: Annotated[float, number(gt=0, le=1e30), NoSwitch] | None = None
+    """The value of the temperature grid that `kelvin` and `glow` are for; by default its greatest, in any frame."""
 
     @model_validator(mode="after")
     def _check_data(self) -> Self:
@@ -137,4 +146,41 @@ class GridFog(_Fog, Imported):
         return self
 
 
-Fog = UniformFog | HeightFog | SphereFog | BoxFog | CylinderFog | ConeFog | GridFog
+class MistFog(_Fog, Placed):
+    """A box of damp, dusty air, which the wind carries around the scene's objects.
+
+    Its density, albedo and anisotropy follow from its `dust` and `humidity`, unless they are given.
+    """
+
+    alternatives = (("density", "visibility", "dust"),)
+
+    type: Literal["mist"] = "mist"
+    size: Size3 = (10.0, 4.0, 10.0)
+    """Its sides along X, Y and Z, in metres."""
+    dust: Annotated[float, number(ge=0, le=1e6), NoSwitch] = 5.0
+    """Milligrams of dry particles in a cubic metre of air."""
+    humidity: Humidity = 0.9
+    """Relative humidity, from 0 to 1. Damp particles swell, so the mist is thicker and whiter."""
+    wind: Vector = (0.0, 0.0, 0.0)
+    """The velocity of the open air, in metres per second along the world's axes."""
+    turbulence: NotNegative | None = None
+    """The speed of its eddies in metres per second; by default a fifth of the wind's, and a little more."""
+    eddy_size: Length | None = None
+    """Metres across its largest eddies and patches; by default a fifth of its longest side."""
+    patchiness: Fraction = 0.6
+    """From 0, even throughout, to 1, wisps in clear air. The mean density stays the same."""
+    falloff: NotNegative = 0.0
+    """Per metre: the density is times exp(-falloff x height above the box's floor)."""
+    softness: Fraction = 0.0
+    """The share of the way to its middle over which it fades in from its sides and its top."""
+    obstacles: bool = True
+    """Whether the wind goes around the scene's objects."""
+    time: Seconds = 0.0
+    """How many seconds it has drifted when the scene starts."""
+    seed: Annotated[int, Field(ge=0, lt=2**63), NoSwitch] = 0
+    """Another seed gives other patches and eddies."""
+    resolution: Annotated[int, Field(ge=4, le=limits.MIST_CELLS), NoSwitch] = 128
+    """Cells along its longest side."""
+
+
+Fog = UniformFog | HeightFog | SphereFog | BoxFog | CylinderFog | ConeFog | GridFog | MistFog

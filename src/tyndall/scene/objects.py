@@ -2,18 +2,20 @@
 
 from typing import Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, StrictBool, StrictInt, model_validator
 
 from tyndall.scene.placement import Imported, Placed, Rectangle
 from tyndall.scene.problems import KeyProblem
 from tyndall.scene.sources import Colors, File, Triangles, TrimeshObject, Vectors
 from tyndall.scene.table import Table
-from tyndall.scene.values import Length, Size3
+from tyndall.scene.values import Length, Seconds, Size3
 
 
 class _Object(Table):
     material: str | None = None
     """The name of one of the scene's materials. By default matte grey, or a mesh file's own."""
+    moves: bool = False
+    """Whether it moves between renders, so that the rest is not rebuilt and mist ignores it. Keyframes imply it."""
 
 
 class Sphere(_Object, Placed):
@@ -62,6 +64,12 @@ class Mesh(_Object, Imported):
     """Whether the mesh's normals are used; false shades it flat."""
     lights: bool = True
     """Whether the file's lights come with it."""
+    animation: StrictBool | StrictInt | str = True
+    """Which of a glTF file's animations plays, by name or number. True plays all that can play together."""
+    time: Seconds | None = None
+    """How many seconds into its animation it is when the scene starts."""
+    loop: bool = False
+    """Whether its animation starts again at its end."""
 
     @model_validator(mode="after")
     def _check_data(self) -> Self:

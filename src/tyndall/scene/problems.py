@@ -7,7 +7,8 @@ from tyndall.errors import InputError
 from tyndall.spelling import suggestion
 
 _MOST_TOLD = 5
-_LISTS = ("objects", "lights", "fog", "views")
+_LISTS = ("objects", "lights", "fog", "views", "keyframes")
+_SINGLE = ("camera", "render", "sky", "animation")
 _TAGGED = ("objects", "lights", "fog", "materials")
 _BOUNDS = {
     "greater_than": "above",
@@ -44,10 +45,10 @@ def _line(details: ErrorDetails) -> str:
     if isinstance(cause := details.get("ctx", {}).get("error"), KeyProblem):
         steps.append(cause.key)
     key = ".".join(map(str, steps))
-    return f"`{key}`: {_reason(details, key)}" if key else _reason(details, key)
+    return f"`{key}`: {reason(details, key)}" if key else reason(details, key)
 
 
-def _reason(details: ErrorDetails, key: str) -> str:
+def reason(details: ErrorDetails, key: str) -> str:
     kind, context, value = details["type"], details.get("ctx", {}), details["input"]
     shown = f"{value:g}" if isinstance(value, float) else f"{value!r:.60}"
     if kind == "value_error":
@@ -84,4 +85,4 @@ def _usual_type(key: str) -> str:
 def _usual_heading(key: str) -> str:
     if key.startswith("materials"):
         return "In a file, start each material with [materials.NAME]."
-    return f"In a file, start it with [{key}], in single brackets." if key in ("camera", "render", "sky") else ""
+    return f"In a file, start it with [{key}], in single brackets." if key in _SINGLE else ""

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, ValidationError, model_validator
 
+from tyndall.scene.animation import Animation, Keyframes
 from tyndall.scene.camera import Camera
 from tyndall.scene.changes import changed
 from tyndall.scene.fog import Fog
@@ -18,6 +19,7 @@ from tyndall.scene.reading import read_tables
 from tyndall.scene.settings import RenderSettings
 from tyndall.scene.sky import Sky
 from tyndall.scene.table import Table
+from tyndall.scene.tracks import check_tracks, surviving, values_at
 from tyndall.spelling import suggestion
 
 _BY_TYPE = Field(discriminator="type")
@@ -44,6 +46,10 @@ class Scene(Table):
     """The lamps and suns."""
     fog: tuple[Annotated[Fog, _BY_TYPE], ...] = ()
     """The fog, which adds up where it overlaps."""
+    animation: Animation = Field(default_factory=Animation)
+    """The scene's clock."""
+    keyframes: tuple[Keyframes, ...] = ()
+    """How its numbers and vectors change in time."""
 
     @model_validator(mode="before")
     @classmethod
@@ -52,7 +58,7 @@ class Scene(Table):
         for key, value in keys.items() if isinstance(keys, dict) else ():
             if key == "format" and isinstance(value, int) and value > 1:
                 raise KeyProblem(key, f"is {value}, and this Tyndall reads format 1. A newer one may read it.")
-            for heading, table in (("render", RenderSettings), ("camera", Camera)):
+            for heading, table in (("render", RenderSettings), ("camera", Camera), ("animation", Animation)):
                 if key in table.model_fields:
                     raise KeyProblem(key, f"belongs under [{heading}], as `{heading}.{key}`.")
         return keys
@@ -71,15 +77,34 @@ class Scene(Table):
             if not view.name or view.name in names:
                 raise KeyProblem(f"views.{index}.name", "is missing or taken. Give each view a name of its own.")
             names.add(view.name)
+        check_tracks(self, self.keyframes)
         return self
 
     def updated(self, changes: Mapping[str, Any]) -> "Scene":
         """A scene like this one but for `changes`, such as `{"fog.0.density": 0.1}`.
 
         The index after a list's last adds to it, and None removes a key or a table. A key replaces its alternatives,
-        as `visibility` does `density`.
+        as `visibility` does `density`, and its keyframes.
         """
-        return _validated(changed(self, changes), "")
+        keys = changed(self, changes)
+        if self.keyframes and not any(key.partition(".")[0] == "keyframes" for key in changes):
+            keys["keyframes"] = surviving(self, self.keyframes, changes, keys)
+        return _validated(keys, "")
+
+    def at(self, time: float) -> "Scene":
+        """The scene that many seconds after its start: keyframes, models' animations, numbered files and mist."""
+        clock = self.updated({"animation.time": time}).animation
+        changes = values_at(self, self.keyframes, clock, time) | {"animation": clock}
+        return _validated(changed(self, changes), f"At {time:g} s")
+
+    def still(self) -> "Scene":
+        """The scene at its `animation.time`, with plain values in the place of its keyframes."""
+        if not self.keyframes:
+            return self
+        paths = (track.key.split(".") for track in self.keyframes)
+        moving = {f"objects.{steps[1]}.moves": True for steps in paths if steps[0] == "objects" and steps[2] != "time"}
+        changes = values_at(self, self.keyframes, self.animation, time := self.animation.time or 0.0)
+        return _validated(changed(self, changes | moving | {"keyframes": None}), f"At {time:g} s")
 
     def save(self, path: str | os.PathLike[str], *, comments: bool = False) -> None:
         """Writes a scene file, with `comments` on what each key means. Arrays go into files beside it."""

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
 from weakref import WeakValueDictionary
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 from pydantic import PlainValidator, ValidationInfo, WithJsonSchema
 from pydantic.json_schema import SkipJsonSchema
 
+from tyndall.scene.numbered import numbered_files
 from tyndall.spelling import closest
 
 # In double quotes TOML reads the "\t" of "models\tree.glb" as a tab. No real name holds one, so put it back.
@@ -19,7 +21,7 @@ _UNESCAPED = str.maketrans({"\b": "\\b", "\t": "\\t", "\n": "\\n", "\f": "\\f", 
 _snapshots: WeakValueDictionary[int, Any] = WeakValueDictionary()
 
 
-def _existing_file(value: Any, info: ValidationInfo) -> Path:
+def _existing_file(value: Any, info: ValidationInfo, exists: Callable[[Path], bool] = os.path.isfile) -> Path:
     """An absolute path. A relative one starts at the scene file's folder, or else at the working folder."""
     if not isinstance(value, str | os.PathLike):
         raise ValueError(f"should be a file's path in quotes, not {value!r:.60}.")
@@ -28,9 +30,9 @@ def _existing_file(value: Any, info: ValidationInfo) -> Path:
         raise ValueError(f"`{text}` is a URL, and Tyndall opens none. Download it, and give its path.")
     folder = (info.context or {}).get("folder", "")
     path = Path(folder, text)
-    if not os.path.isfile(path):
+    if not exists(path):
         path = Path(folder, os.path.expanduser(text.translate(_UNESCAPED).replace("\\", "/")))
-    if os.path.isfile(path):
+    if exists(path):
         return path.parent.resolve() / path.name
     neighbours = (
         [other.name for other in path.parent.glob("*") if other.is_file()] if os.path.isdir(path.parent) else []
@@ -38,6 +40,11 @@ def _existing_file(value: Any, info: ValidationInfo) -> Path:
     match = closest(path.name, neighbours)
     remedy = f"; did you mean `{match}`?" if match else ". A path starts at the folder of the scene file that gives it."
     raise ValueError(f"there is no file `{path}`{remedy}")
+
+
+def _existing_files(value: Any, info: ValidationInfo) -> Path:
+    """One file, or a pattern that some numbered files fit."""
+    return _existing_file(value, info, lambda path: os.path.isfile(path) or bool(numbered_files(path)))
 
 
 def _array(dtype: type[np.generic], shape: str, *, channels: tuple[int, ...] = ()) -> PlainValidator:
@@ -80,6 +87,7 @@ def _trimesh(value: Any) -> Any:
 
 
 File = Annotated[Path, PlainValidator(_existing_file), WithJsonSchema({"type": "string"})]
+Files = Annotated[Path, PlainValidator(_existing_files), WithJsonSchema({"type": "string"})]
 Vectors = SkipJsonSchema[Annotated[NDArray[np.float32], _array(np.float32, "N x 3", channels=(3,))] | None]
 Triangles = SkipJsonSchema[Annotated[NDArray[np.int64], _array(np.int64, "N x 3", channels=(3,))] | None]
 Colors = SkipJsonSchema[Annotated[NDArray[np.float32], _array(np.float32, "N x 3 or 4", channels=(3, 4))] | None]

@@ -15,24 +15,26 @@ Triple = tuple[float, float, float]
 _HEX = r"#([0-9a-fA-F]{3}|[0-9a-fA-F]{6})"
 _KELVIN = r"(\d+(?:\.\d*)?) ?[kK]"
 _PIXELS = r"(\d+) ?[xX*,\u00d7] ?(\d+)"
+_FRAMES = r"(\d+)(?: ?(?:-|\u2013|\.\.) ?(\d+))?"
+_PERCENT = r"(\d+(?:\.\d*)?) ?%"
 _COOLEST, _HOTTEST = 1000, 40000
 _COLOR_FORMS = 'Write an 8-bit colour as "#ffd9a0", and a temperature as "3200K"'
 
 
-def _plain(value: Any) -> Any:
+def plain(value: Any) -> Any:
     """NumPy's numbers and arrays as Python's."""
     return value.tolist() if isinstance(value, np.ndarray | np.generic) else value
 
 
 def _not_a_switch(value: Any) -> Any:
-    if isinstance(value := _plain(value), bool):
+    if isinstance(value := plain(value), bool):
         raise ValueError(f"should be a number, not {str(value).lower()}.")
     return value
 
 
 def _several(count: int, *, one_for_all: bool) -> Callable[[Any], Any]:
     def spread(value: Any) -> Any:
-        value = _plain(value)
+        value = plain(value)
         if isinstance(value, list | tuple) and len(value) == count:
             return value
         if one_for_all and isinstance(value, int | float):
@@ -103,7 +105,7 @@ def _not_flat(scale: Triple) -> Triple:
 
 
 def _about_y(value: Any) -> Any:
-    return (0, value, 0) if isinstance(_plain(value), int | float) else _several(3, one_for_all=False)(value)
+    return (0, value, 0) if isinstance(plain(value), int | float) else _several(3, one_for_all=False)(value)
 
 
 def _picture_size(value: Any) -> Any:
@@ -112,6 +114,28 @@ def _picture_size(value: Any) -> Any:
     if match := re.fullmatch(_PIXELS, value.strip()):
         return match.groups()
     raise ValueError(f"should be a width and a height such as 1920x1080, not {value!r:.60}.")
+
+
+def _frame_range(value: Any) -> Any:
+    if isinstance(value := plain(value), list | tuple):
+        return _several(2, one_for_all=False)(value)
+    if match := re.fullmatch(_FRAMES, str(value).strip()):
+        return match[1], match[2] or match[1]
+    raise ValueError(f"should be a first and a last frame such as 1-120, not {value!r:.60}.")
+
+
+def _in_order(frames: tuple[int, int]) -> tuple[int, int]:
+    if frames[1] < frames[0]:
+        raise ValueError(f"ends at {frames[1]}, before it starts at {frames[0]}.")
+    return frames
+
+
+def _percent(value: Any) -> Any:
+    if isinstance(value, str) and (match := re.fullmatch(_PERCENT, value.strip())):
+        return float(match[1]) / 100
+    if isinstance(value, int | float) and 1 < value <= 100:
+        raise ValueError(f'should be from 0 to 1, not {value:g}. Write {value / 100:g}, or "{value:g}%".')
+    return value
 
 
 def number(**bounds: Any) -> Any:
@@ -135,6 +159,9 @@ _KELVINS = WithJsonSchema({"anyOf": [_ONE, _text(_KELVIN)]})
 Kelvin = Annotated[float, number(ge=500, le=_HOTTEST), NoSwitch, BeforeValidator(_kelvin), _KELVINS]
 WhitePoint = Annotated[float, number(ge=1500, le=_HOTTEST), NoSwitch, BeforeValidator(_kelvin), _KELVINS]
 _Extinction = Annotated[float, number(ge=0, le=limits.DENSITY), NoSwitch]
+Seconds = Annotated[float, number(ge=-limits.SECONDS, le=limits.SECONDS), NoSwitch]
+FrameNumber = Annotated[int, Field(ge=0, le=limits.FRAME), NoSwitch]
+Humidity = Annotated[Fraction, BeforeValidator(_percent), WithJsonSchema({"anyOf": [_ONE, _text(_PERCENT)]})]
 _Pixels = Annotated[int, Field(ge=1, le=limits.PICTURE_SIDE), NoSwitch]
 
 Vector = Annotated[tuple[Coordinate, Coordinate, Coordinate], _three, _written_as(3)]
@@ -148,6 +175,12 @@ Size2 = Annotated[tuple[Length, Length], BeforeValidator(_several(2, one_for_all
 Size3 = Annotated[tuple[Length, Length, Length], _one_or_three, _written_as(3, _ONE)]
 Density = Annotated[tuple[_Extinction, _Extinction, _Extinction], _one_or_three, _written_as(3, _ONE)]
 PictureSize = Annotated[tuple[_Pixels, _Pixels], BeforeValidator(_picture_size), _written_as(2, _text(_PIXELS))]
+FrameRange = Annotated[
+    tuple[FrameNumber, FrameNumber],
+    BeforeValidator(_frame_range),
+    AfterValidator(_in_order),
+    _written_as(2, _ONE, _text(_FRAMES)),
+]
 
 Radiance = Annotated[tuple[Brightness, Brightness, Brightness], BeforeValidator(_color), _COLOR]
 LightColor = Annotated[Radiance, AfterValidator(_not_bytes_or_kelvins)]

@@ -22,11 +22,23 @@ def write_scene(scene: Table, path: Path, *, comments: bool) -> None:
     if path.suffix.lower() != ".toml":
         raise InputError(f"{path}: a scene file's name should end in .toml.")
     check_writable(path)
-    writer = _Writer(path, comments)
+    text, side_files = scene_text(scene, path.parent, stem=path.stem, comments=comments)
+    for name, data in side_files.items():
+        with replacing(path.parent / name) as draft:
+            draft.write_bytes(data)
+    with replacing(path) as draft:
+        draft.write_text(text, encoding="utf-8")
+
+
+def scene_text(
+    scene: Table, folder: Path, *, stem: str = "scene", comments: bool = False
+) -> tuple[str, dict[str, bytes]]:
+    """A scene file for that folder, and by name the files that must lie beside it, which hold its arrays."""
+    writer = _Writer(folder.resolve(), stem, comments)
     lines = ["# A Tyndall scene. Metres and degrees; Y is up; colours are linear RGB."] if comments else []
     lines.append("format = 1")
     for name, value in scene:
-        if isinstance(value, Table) and (comments or name in scene.stated()):
+        if isinstance(value, Table) and (name in scene.stated() or (comments and name != "animation")):
             lines += writer.table(f"[{name}]", value)
         elif isinstance(value, dict):
             for key, table in value.items():
@@ -34,13 +46,13 @@ def write_scene(scene: Table, path: Path, *, comments: bool) -> None:
         elif isinstance(value, tuple):
             for table in value:
                 lines += writer.table(f"[[{name}]]", table)
-    with replacing(path) as draft:
-        draft.write_text("\n".join(lines) + "\n", encoding="utf-8")
+    return "\n".join(lines) + "\n", writer.side_files
 
 
 class _Writer:
-    def __init__(self, path: Path, comments: bool) -> None:
-        self.path = path
+    def __init__(self, folder: Path, stem: str, comments: bool) -> None:
+        self.folder, self.stem = folder, stem
+        self.side_files: dict[str, bytes] = {}
         self.comments = comments
         self.introduced: set[type[Table]] = set()
 
@@ -73,7 +85,7 @@ class _Writer:
         return f"{key} = {tomlkit.item(value).as_string()}"
 
     def _relative(self, file: Path) -> str:
-        folder = self.path.parent.resolve()
+        folder = self.folder
         return (Path(os.path.relpath(file, folder)) if file.anchor == folder.anchor else file).as_posix()
 
     def _with_side_file(self, keys: dict[str, Any]) -> dict[str, Any]:
@@ -91,7 +103,6 @@ class _Writer:
         else:
             return keys
         digest = hashlib.sha256(data.getbuffer()).hexdigest()[:12]
-        file = self.path.parent.resolve() / f"{self.path.stem}-{keys.get('type', 'sky')}-{digest}{suffix}"
-        with replacing(file) as draft:
-            draft.write_bytes(data.getbuffer())
+        file = self.folder / f"{self.stem}-{keys.get('type', 'sky')}-{digest}{suffix}"
+        self.side_files[file.name] = data.getvalue()
         return keys | {"file": file}
