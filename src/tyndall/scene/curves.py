@@ -18,7 +18,9 @@ def interpolated(times: Floats, values: Floats, time: float, how: Literal["smoot
         between = start + share * (end - start)
     else:
         span = times[index + 1] - times[index]
-        between = hermite(start, span * _slope(times, values, index), end, span * _slope(times, values, index + 1), share)
+        between = hermite(
+            start, span * _slope(times, values, index), end, span * _slope(times, values, index + 1), share
+        )
     # Rounding must not carry a value past a limit that its keyframes keep to.
     return np.asarray(np.clip(between, np.minimum(start, end), np.maximum(start, end)))
 

@@ -2,10 +2,12 @@
 
 from typing import Annotated, ClassVar, Literal, Self
 
+import numpy as np
 from pydantic import Field, model_validator
 
 from tyndall.scene import limits
-from tyndall.scene.placement import Imported, Placed
+from tyndall.scene.baked_light import BakedLight
+from tyndall.scene.placement import Imported, Matrix, Placed, rotation_matrix
 from tyndall.scene.problems import KeyProblem
 from tyndall.scene.sources import Files, Voxels
 from tyndall.scene.table import Table
@@ -56,18 +58,34 @@ class _Fog(Table):
         return self.density or (grey, grey, grey)
 
 
-class _Solid(_Fog, Placed):
+class _Analytic(_Fog):
+    light: BakedLight | None = None
+    """Light of its own, as `tyndall fit` writes it, which only the `analytic` method draws."""
+
+
+class _Solid(_Analytic, Placed):
     softness: Fraction = 0.0
     """From 0, even throughout, to 1, fading to nothing at its sides."""
+    shear: Vector = (0.0, 0.0, 0.0)
+    """After the scale: X gained for each metre of Y, X for each of Z, and Y for each of Z."""
+
+    def matrix(self) -> Matrix:
+        """4 x 4, for column vectors: scale, then shear, then rotation, then position."""
+        world_from_local = super().matrix()
+        if any(self.shear):
+            x_by_y, x_by_z, y_by_z = self.shear
+            slant = np.array([[1, x_by_y, x_by_z], [0, 1, y_by_z], [0, 0, 1]])
+            world_from_local[:3, :3] = rotation_matrix(self.rotation) @ slant * self.scale
+        return world_from_local
 
 
-class UniformFog(_Fog):
+class UniformFog(_Analytic):
     """Fog everywhere, without end, which hides the sun and the sky."""
 
     type: Literal["uniform"] = "uniform"
 
 
-class HeightFog(_Fog):
+class HeightFog(_Analytic):
     """Fog that lies low and thins out upward."""
 
     type: Literal["height"] = "height"

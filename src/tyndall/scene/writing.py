@@ -58,10 +58,13 @@ class _Writer:
 
     def table(self, heading: str, table: Table) -> list[str]:
         keys = self._with_side_file(table.stated())
+        inner = {name: keys.pop(name) for name, value in list(keys.items()) if isinstance(value, Table)}
+        dotted = [self._line(f"{name}.{key}", value) for name in inner for key, value in inner[name].stated().items()]
+        dotted += [f"{name} = {{}}" for name in inner if not inner[name].stated()]
         if not self.comments or type(table) in self.introduced:
-            return ["", heading, *(self._line(key, value) for key, value in keys.items())]
+            return ["", heading, *(self._line(key, value) for key, value in keys.items()), *dotted]
         self.introduced.add(type(table))
-        return ["", f"# {type(table).__doc__}", heading, *self._explained(table, keys)]
+        return ["", f"# {type(table).__doc__}", heading, *self._explained(table, keys), *dotted]
 
     def _explained(self, table: Table, keys: dict[str, Any]) -> list[str]:
         """Each key with its meaning, then the others and their defaults, commented out."""
@@ -69,7 +72,7 @@ class _Writer:
         taken = {key for group in table.alternatives if keys.keys() & group for key in group} | keys.keys()
         lines = {key: self._line(key, value) for key, value in keys.items()}
         for key, value in table:
-            if key not in taken and key not in _IN_MEMORY:
+            if key not in taken and key not in (*_IN_MEMORY, "light"):
                 lines[key] = f"# {key} = ..." if value in (None, "", {}) else f"# {self._line(key, value)}"
         return [f"{line:<34} # {fields[key].description or ''}".rstrip("# ") for key, line in lines.items()]
 
@@ -97,7 +100,7 @@ class _Writer:
         elif "trimesh" in keys:
             suffix = ".glb"
             keys.pop("trimesh").export(data, file_type="glb")
-        elif "values" in keys or "image" in keys:
+        elif isinstance(keys.get("values", keys.get("image")), np.ndarray):
             suffix = ".npy"
             np.save(data, keys.pop("values" if "values" in keys else "image"))
         else:
