@@ -1,0 +1,134 @@
+/** Gathers a scene's three.js lights into one table, and their shadows into one atlas. */
+import {
+  type Camera,
+  DataTexture,
+  FloatType,
+  type HemisphereLight,
+  type Light,
+  Matrix4,
+  type Mesh,
+  type Object3D,
+  RGBAFormat,
+  Vector3,
+  type WebGLRenderer,
+} from "three";
+import { Atlas } from "./atlas";
+import { Casters, stamped } from "./casters";
+import { type Lamp, lampOf, POINT, RECT } from "./lamp";
+import { blockOf, pack, type Tile, tilesOf } from "./tiles";
+
+export { type Lamp, POINT, RECT, SPOT, SUN } from "./lamp";
+export { default as lightsGlsl } from "./lights.glsl";
+export { default as shadowGlsl } from "./shadow.glsl";
+
+/** The texels in a light's row. */
+const FIELDS = 11;
+/** The range of a light that has none, in GLSL. */
+const ENDLESS = 1e9;
+
+export class Lights {
+  /** In the table's order, rect lights last. With `baked`, those lie beyond `tyLightCount` and are not listed. */
+  list: Lamp[] = [];
+  /** The side of a spot's shadow and of a sun's levels, in texels, while there is room. */
+  resolution = 1024;
+  /** Whether a bake holds the light of the rect, ambient and hemisphere lights, which are then left out. */
+  baked = false;
+  /** Where the sun's shadows are sharpest, if not at the camera. */
+  focus?: Vector3;
+  /** Grows when a light or a shadow changes. */
+  version = 0;
+  #atlas = new Atlas();
+  #casters = new Casters();
+  #stamp = 0;
+  /** three makes this anew when it gets a lost context back. */
+  #context?: unknown;
+  readonly uniforms = {
+    tyLightTable: { value: tableOf(1) },
+    tyLightCount: { value: 0 },
+    tyAmbientLight: { value: new Matrix4() },
+    ...this.#atlas.uniforms,
+  };
+
+  /** Call it once the scene's matrices are up to date. Returns whether anything has changed. */
+  update(renderer: WebGLRenderer, scene: Object3D, camera: Camera): boolean {
+    if (this.#context !== renderer.properties) this.#atlas.dispose();
+    this.#context = renderer.properties;
+    const lamps: Lamp[] = [];
+    const meshes: Mesh[] = [];
+    const ambient = this.uniforms.tyAmbientLight.value.elements.fill(0);
+    scene.traverseVisible((object) => {
+      if (!object.layers.test(camera.layers)) return;
+      if ((object as Mesh).isMesh && object.castShadow) meshes.push(object as Mesh);
+      if (!(object as Light).isLight) return;
+      const lamp = lampOf(object as Light);
+      if (lamp) lamps.push(lamp);
+      else if (!this.baked) addAmbient(object as HemisphereLight, ambient);
+    });
+    lamps.sort((a, b) => +(a.kind === RECT) - +(b.kind === RECT));
+    this.list = this.baked ? lamps.filter((lamp) => lamp.kind !== RECT) : lamps;
+    this.uniforms.tyLightCount.value = this.list.length;
+
+    // Taken before the tiles are laid, which move a sun's position with the viewer.
+    const stamp = lamps.reduce((sum, lamp) => stamped(sum, rowOf(lamp)), stamped(+this.baked, ambient));
+    const shadowed = lamps.filter((lamp) => lamp.shadowed);
+    this.#casters.gather(shadowed.length ? meshes : []);
+    const casters = this.#casters.list.filter(({ bounds }) => Number.isFinite(bounds.min.distanceTo(bounds.max)));
+    const blocks = casters.length ? shadowed.map((lamp) => blockOf(lamp, casters, this.resolution)) : [];
+    const size = pack(blocks, Math.min(3 * this.resolution, renderer.capabilities.maxTextureSize));
+    const viewer = this.focus ?? new Vector3().setFromMatrixPosition(camera.matrixWorld);
+    const shadows = new Map(blocks.map((block) => [block.lamp, tilesOf(block, viewer)]));
+    this.#write(lamps.map((lamp) => [...rowOf(lamp), ...(shadows.get(lamp)?.fields ?? [0, 0, 0, 0, ...lamp.across])]));
+    const tiles: Tile[] = [...shadows.values()].flatMap((shadow) => shadow.tiles);
+    const redrawn = this.#atlas.draw(renderer, tiles, this.#casters, ...size);
+
+    const changed = redrawn || stamp + tiles.length !== this.#stamp;
+    this.#stamp = stamp + tiles.length;
+    this.version += +changed;
+    return changed;
+  }
+
+  dispose(): void {
+    this.#atlas.dispose();
+    this.#casters.gather([]);
+    this.uniforms.tyLightTable.value.dispose();
+  }
+
+  #write(rows: number[][]): void {
+    const uniform = this.uniforms.tyLightTable;
+    if (rows.length > uniform.value.image.height) {
+      uniform.value.dispose();
+      uniform.value = tableOf(rows.length);
+    }
+    const data = uniform.value.image.data as Float32Array;
+    rows.forEach((row, index) => {
+      const start = 4 * FIELDS * index;
+      if (row.some((value, at) => Math.fround(value) !== data[start + at])) uniform.value.needsUpdate = true;
+      data.set(row, start);
+    });
+  }
+}
+
+function tableOf(rows: number): DataTexture {
+  const table = new DataTexture(new Float32Array(4 * FIELDS * rows), FIELDS, rows, RGBAFormat, FloatType);
+  table.needsUpdate = true;
+  return table;
+}
+
+/** Fields 0 to 3, as `tyLightAt` reads them. */
+function rowOf({ kind, position, color, axis, decay, shape, range }: Lamp): number[] {
+  const plain = kind === POINT && decay === 2 && range > ENDLESS;
+  return [...position, kind, ...color, +!plain, ...axis, decay, ...shape, Math.min(range, ENDLESS)];
+}
+
+/** three's ambient and hemisphere lights are in lux, and a hemisphere's blends its two colours by the normal. */
+function addAmbient(light: HemisphereLight, matrix: number[]): void {
+  if (!light.isHemisphereLight && !("isAmbientLight" in light)) return;
+  const up = [...new Vector3().setFromMatrixPosition(light.matrixWorld).normalize(), 1];
+  const ground = [...(light.groundColor ?? light.color)];
+  [...light.color].forEach((sky, channel) => {
+    up.forEach((share, axis) => {
+      const lux = (light.intensity * share * (axis < 3 ? sky - ground[channel] : sky + ground[channel])) / 2;
+      matrix[4 * axis + channel] += lux / Math.PI || 0;
+    });
+  });
+}
