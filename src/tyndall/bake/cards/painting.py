@@ -1,0 +1,71 @@
+"""A card's pictures: the light that its fog scatters, summed across its axis from every side."""
+
+import functools
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tyndall.bake.cards.layout import Card
+from tyndall.bake.cards.placing import Floats, Site, centres
+from tyndall.bake.cards.tracing import scattering_at
+from tyndall.world.world import World
+
+ACROSS, ALONG, SIDES = 48, 32, 13
+_FINE = 48
+"""Traced points across a card, in both directions."""
+
+
+def paint(world: World, site: Site) -> tuple[Card, NDArray[np.uint8]] | None:
+    """The pictures are indexed [side, along, across]. None if no light is scattered there."""
+    disc, areas = _disc(site.is_halo)
+    heights = 0.5 + 0.5 * _warped(2 * centres(ALONG) - 1, site.is_halo)
+    radii = np.interp(heights, (0, 1), site.radii)
+    spokes = disc @ site.frame[:2]
+    points = site.start + heights[:, None, None] * (site.end - site.start) + radii[:, None, None] * spokes
+    power, anisotropy = scattering_at(world, site.light, points)
+    if site.is_halo:
+        window = (1 - (disc**2).sum(1) - (2 * heights[:, None] - 1) ** 2).clip(0)
+    else:
+        window = np.broadcast_to(site.share(points[0]), anisotropy.shape)
+    # Lumens for each metre of the axis.
+    power = power * (window * areas * radii[:, None] ** 2)[..., None]
+    brightness = power.mean(-1)
+    if not brightness.any():
+        return None
+    pictures = np.moveaxis(np.tensordot(brightness, _projections(site.is_halo), 1), 1, 0)
+    pictures[..., [0, -1]] = 0
+    card = Card(
+        start=site.start.tolist(),
+        end=site.end.tolist(),
+        radii=site.radii,
+        across=site.frame[0].tolist(),
+        color=(power.sum((0, 1)) / brightness.sum() * pictures.max()).tolist(),
+        anisotropy=float(np.average(anisotropy, weights=brightness)),
+        is_halo=site.is_halo,
+    )
+    return card, np.rint(255 * np.sqrt(pictures / pictures.max())).astype(np.uint8)
+
+
+def _warped(even: Floats, is_halo: bool) -> Floats:
+    """From -1 to 1. A halo's places crowd toward its lamp."""
+    return even * abs(even) if is_halo else even
+
+
+@functools.cache
+def _disc(is_halo: bool) -> tuple[Floats, Floats]:
+    """Points of a sunflower's spiral in the unit disc, which lines up in no direction, and the area of each."""
+    count = _FINE**2
+    power, turns = 2 if is_halo else 0.5, np.arange(count) * np.pi * (3 - np.sqrt(5))
+    points = centres(count)[:, None] ** power * np.c_[np.cos(turns), np.sin(turns)]
+    return points, np.pi * np.diff(np.linspace(0, 1, count + 1) ** (2 * power))
+
+
+@functools.cache
+def _projections(is_halo: bool) -> Floats:
+    """Indexed [point, side, across]: each point's share in a texel, over that texel's width in radii."""
+    angles = np.linspace(0, np.pi, SIDES)
+    offsets = _disc(is_halo)[0] @ np.array([np.cos(angles), np.sin(angles)])
+    edges = _warped(np.linspace(-1, 1, ACROSS + 1), is_halo)
+    texels = np.interp(offsets, edges, np.arange(ACROSS + 1) - 0.5)
+    weights = np.exp(-(((texels[..., None] - np.arange(ACROSS)) / (1.5 if is_halo else 0.9)) ** 2))
+    return np.asarray(weights / weights.sum(-1, keepdims=True) / np.diff(edges))

@@ -1,0 +1,96 @@
+"""From a scene to its fog and light as 3D textures."""
+
+import numpy as np
+
+from tyndall.bake.pieces import Baked
+from tyndall.bake.voxels.direct import direct_light
+from tyndall.bake.voxels.lamps import sharp_lights
+from tyndall.bake.voxels.lattices import LONGEST_SIDE, Lattice, plan_lattices
+from tyndall.bake.voxels.layout import VoxelLayout
+from tyndall.bake.voxels.levels import Traced, pack_level
+from tyndall.bake.voxels.medium import Medium, columns_toward, sample_medium
+from tyndall.bake.voxels.scattered import scattered_light
+from tyndall.contents import gather
+from tyndall.errors import InputError
+from tyndall.jobs.options import check_whole
+from tyndall.jobs.threads import Threads, usable_cores
+from tyndall.scene import Scene
+from tyndall.staging import complete
+from tyndall.trace.passes import Run
+from tyndall.world.assembly import assemble
+from tyndall.world.world import build_world
+
+_KEYS = 2
+_QUICK = 0.25
+"""Below this effort the cells are coarser too."""
+_MOST_BYTES = 1_600_000
+_COARSE_CELLS = 60_000
+_SCATTERED_CELLS = 200_000
+_DIRECT_CELLS = 500_000
+
+
+def bake_voxels(
+    scene: Scene, resolution: int | None = None, *, whole: bool = False, effort: float = 1.0, run: Run | None = None
+) -> Baked[VoxelLayout] | None:
+    """Bake a scene's grids with their light; None if there is no fog to bake.
+
+    Args:
+        scene: Its camera plays no part.
+        resolution: Cells along a fog's longest side. By default a grid keeps its own voxels, as far as they fit.
+        whole: Whether to bake the analytic fog too.
+        effort: The share of the usual number of photons. At 0.05 a bake takes about a second.
+        run: Does the jobs; by default on every core.
+    """
+    if resolution is not None:
+        check_whole("resolution", resolution, 2, LONGEST_SIDE)
+    if not 0 < effort <= 100:
+        raise InputError(f"`effort` must be above 0 and at most 100, not {effort!r}.")
+    if run is None:
+        with Threads(usable_cores(), lambda: None) as pool:
+            return bake_voxels(scene, resolution, whole=whole, effort=effort, run=pool.run)
+    scene = complete(scene)
+    contents = gather(scene)
+    lattices = plan_lattices(contents, assemble(contents.shapes).origin, resolution, whole)
+    if not lattices:
+        return None
+    if effort < _QUICK:
+        lattices = [lattice.within(4 * _COARSE_CELLS / len(lattices)) for lattice in lattices]
+    return _bake(scene, lattices, effort, np.inf if resolution else _MOST_BYTES, run)
+
+
+def _bake(scene: Scene, lattices: list[Lattice], effort: float, most_bytes: float, run: Run) -> Baked[VoxelLayout]:
+    contents = gather(scene)
+    survey, origin = build_world(scene, contents), assemble(contents.shapes).origin
+    lights = sharp_lights(survey.world, np.concatenate([lattice.corners for lattice in lattices]))
+    # With only grids, the device applies the brightest lights itself: their shadows stay sharp, and they can move.
+    key_count = _KEYS if all(lattice.is_grid for lattice in lattices) else 0
+    keys, held = lights[:key_count], lights[key_count:]
+    media = [sample_medium(lattice, origin, run) for lattice in lattices]
+    coarse = [_for_scattered_light(*pair, len(lattices)) for pair in zip(lattices, media, strict=True)]
+    scattered = scattered_light(survey, coarse, [light.number for light in keys], effort, run)
+    traced = []
+    for index, (lattice, medium) in enumerate(zip(lattices, media, strict=True)):
+        columns = [columns_toward(lattice, medium.density, key.stated.place, run) for key in keys]
+        lit = lattice.within(_DIRECT_CELLS) if lattice.is_grid else lattice
+        direct = direct_light(survey.world, lit, [light.number for light in held], run) if held else None
+        traced.append(Traced(lattice, medium, columns, direct, scattered[index] if scattered else None))
+
+    coarseness = 1.0
+    while len((fine := pack_level(traced, coarseness, "voxels-fine.bin"))[1]) > most_bytes:
+        coarseness *= 1.05 * np.cbrt(len(fine[1]) / most_bytes)
+    first = np.cbrt(sum(np.prod(lattice.shape) for lattice in lattices) / _COARSE_CELLS)
+    levels = [pack_level(traced, first, "voxels-coarse.bin"), fine] if first > 1.6 * coarseness else [fine]
+    layout = VoxelLayout(
+        whole=sum(len(lattice.volumes) for lattice in lattices)
+        >= sum(max(each.density) > 0 for each in contents.volumes),
+        keys=[light.stated for light in keys],
+        held=[light.stated for light in held],
+        levels=[level for level, _ in levels],
+    )
+    return Baked(layout, {level.file: file for level, file in levels})
+
+
+def _for_scattered_light(lattice: Lattice, medium: Medium, count: int) -> Lattice:
+    """Scattered light changes little within a free path, so it needs fewer cells than the density."""
+    cell_depth = medium.extinction.mean() * np.cbrt(lattice.cell_volume)
+    return lattice.coarser(float(np.clip(0.75 / cell_depth, 2, 3))).within(_SCATTERED_CELLS / count)

@@ -1,0 +1,89 @@
+"""What the browser is told about a voxel bake."""
+
+from typing import Literal
+
+from pydantic import BaseModel
+
+Triple = tuple[float, float, float]
+Cells = tuple[int, int, int]
+
+
+class VoxelPlane(BaseModel):
+    """One channel of a block, a byte for each cell. A byte b stands for `scale` x expm1(`rate` x b).
+
+    In a lobe it is signed, and stands for `scale` x b.
+    """
+
+    scale: float
+    rate: float
+
+
+class VoxelBlock(BaseModel):
+    """A box of cells in the atlas. Its planes follow each other in the file, X running fastest."""
+
+    kind: Literal["density", "color", "lobe"]
+    """A density block holds the density, the cells that are empty all round, and the column toward each key light.
+    A lobe is the mean direction of travel of the light in the block before it."""
+    corner: Cells
+    size: Cells
+    planes: list[VoxelPlane]
+
+
+class VoxelLattice(BaseModel):
+    """One box of fog. Each of its fields is a place in the level's list of blocks."""
+
+    unit_from_world: list[float]
+    """A 4 x 4 matrix, by columns, that takes the box to the cube from 0 to 1."""
+    extinction: Triple
+    """Per metre, where the density is 1."""
+    albedo: Triple
+    anisotropy: float
+    emission: Triple
+    wind: Triple
+    is_grid: bool
+    """False for analytic fog, which the device also knows in closed form."""
+    reach: tuple[Triple, Triple]
+    """The low and high corners of the fog, in the cube's space. Beyond the cube, the outermost cells hold."""
+    density: int
+    scattered: int | None
+    """All the light that arrives, but for what comes straight from point, spot and sun lights; then its lobe."""
+    direct: int | None
+    """The light straight from the layout's `held` lights; then its lobe."""
+    glow: int | None
+    """Emission that varies, as fire's does."""
+
+
+class VoxelLevel(BaseModel):
+    """One file, which fills one 3D texture."""
+
+    file: str
+    bytes: int
+    size: Cells
+    light_unit: float
+    """The lux, or for a glow the nits, that a colour of 1 stands for."""
+    blocks: list[VoxelBlock]
+    lattices: list[VoxelLattice]
+    """Those of grids come first."""
+
+
+class VoxelLight(BaseModel):
+    """A light as it was when baked, so that the device can tell whether it has changed."""
+
+    place: tuple[float, float, float, float]
+    """A position and 1, or the direction toward a sun and 0."""
+    aim: Triple
+    """A spot's axis times its outer angle in radians, and zero for any other light."""
+    color: Triple
+
+
+class VoxelLayout(BaseModel):
+    """Fog and its light as 3D textures."""
+
+    format: Literal[1] = 1
+    whole: bool
+    """Whether it holds all of the scene's fog, or only the grids."""
+    keys: list[VoxelLight]
+    """At most two lights, which the device applies itself with the baked shadow of the grids."""
+    held: list[VoxelLight]
+    levels: list[VoxelLevel]
+    """The coarsest first."""

@@ -1,0 +1,97 @@
+/** Baked light cards, as instances of one quad and a stack of pictures. */
+
+import {
+  Box3,
+  BufferAttribute,
+  Data3DTexture,
+  InstancedBufferAttribute,
+  InstancedBufferGeometry,
+  LinearFilter,
+  RedFormat,
+  Sphere,
+  Vector3,
+} from "three";
+import { gunzip } from "../voxel/unpack";
+
+type Numbers = readonly number[];
+
+/** `bake/cards/layout.py` documents these. */
+export interface Card {
+  start: Numbers;
+  end: Numbers;
+  radii: Numbers;
+  across: Numbers;
+  color: Numbers;
+  anisotropy: number;
+  is_halo: boolean;
+}
+
+export interface CardLayout {
+  format?: number;
+  file: string;
+  bytes: number;
+  size: Numbers;
+  cards: readonly Card[];
+}
+
+export class Cards {
+  readonly uniforms = { tyCardPictures: { value: new Data3DTexture() }, tyCardSides: { value: 1 } };
+  readonly geometry = new InstancedBufferGeometry();
+  /** Around the fog that the cards stand for. */
+  readonly bounds = new Box3();
+  /** Grows with every change. */
+  version = 0;
+  /** Called when cards have arrived. */
+  onChange?: () => void;
+  #awaited?: CardLayout;
+
+  constructor() {
+    const corners = new BufferAttribute(new Float32Array([-1, 0, 0, 1, 0, 0, -1, 1, 0, 1, 1, 0]), 3);
+    this.geometry.setAttribute("position", corners).setIndex([0, 1, 2, 2, 1, 3]).instanceCount = 0;
+  }
+
+  get count(): number {
+    return this.geometry.instanceCount;
+  }
+
+  /** Shows the cards of a bake, unless a newer one has come first. */
+  async load(layout: CardLayout, file: BlobPart): Promise<void> {
+    const { format = 1, cards, size } = layout;
+    if (format !== 1) throw new Error(`Tyndall: card format ${format} is not known.`);
+    this.#awaited = layout;
+    const texels = await gunzip(file);
+    if (layout !== this.#awaited) return;
+    const [across, along, sides] = size;
+    if (texels.length !== across * along * sides * cards.length) {
+      throw new Error(`Tyndall: ${layout.file} does not match its description.`);
+    }
+    this.dispose();
+    const pictures = new Data3DTexture(texels, across, along, sides * cards.length);
+    pictures.format = RedFormat;
+    pictures.minFilter = pictures.magFilter = LinearFilter;
+    pictures.needsUpdate = true;
+    this.uniforms.tyCardPictures.value = pictures;
+    this.uniforms.tyCardSides.value = sides;
+    const attribute = (name: string, values: (card: Card) => number[]) =>
+      this.geometry.setAttribute(name, new InstancedBufferAttribute(new Float32Array(cards.flatMap(values)), 4));
+    attribute("start", (card) => [...card.start, card.radii[0]]);
+    attribute("end", (card) => [...card.end, card.radii[1]]);
+    attribute("across", (card) => [...card.across, +card.is_halo]);
+    attribute("tint", (card) => [...card.color, card.anisotropy]);
+    this.geometry.instanceCount = cards.length;
+    this.bounds.makeEmpty();
+    for (const { start, end, radii } of cards) {
+      [start, end].forEach((place, index) => {
+        this.bounds.union(new Sphere(new Vector3(...place), radii[index]).getBoundingBox(new Box3()));
+      });
+    }
+    this.version++;
+    this.onChange?.();
+  }
+
+  dispose(): void {
+    this.#awaited = undefined;
+    this.uniforms.tyCardPictures.value.dispose();
+    this.geometry.dispose();
+  }
+}
