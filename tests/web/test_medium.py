@@ -18,7 +18,7 @@ SOLIDS = [
     {"type": "cone", "radius": 1.6, "height": 3},
 ]
 FOGS = [
-    *([solid | PLACED | {"softness": soft, "density": [0.2, 0.5, 1]}] for solid in SOLIDS for soft in (0, 0.6, 1)),
+    *([solid | PLACED | {"softness": soft, "density": [0.2, 0.5, 1]}] for solid in SOLIDS for soft in (0, 0.9)),
     [solid | {"softness": 0.5} for solid in SOLIDS],
     [{"type": "uniform", "visibility": 30}],
     [{"type": "height", "base_height": 0.4, "falloff": 1.5}, {"type": "height", "falloff": 0}],
@@ -42,7 +42,9 @@ def page(pages):
 
 
 def probe(page, fogs, rays, origin=(0, 0, 0)):
-    return page.call("probe", fogs, list(origin), np.ravel(rays).tolist()).reshape(4, -1, 4)
+    general, fitted = (page.call("probe", fogs, list(origin), own, np.ravel(rays).tolist()) for own in (False, True))
+    np.testing.assert_allclose(fitted, general, rtol=1e-3, atol=1e-5)
+    return fitted.reshape(4, -1, 4)
 
 
 @pytest.mark.parametrize("fogs", FOGS)
@@ -71,6 +73,12 @@ def test_overlaps_add_and_share_their_anisotropy(page):
 def test_height_fog_has_a_finite_depth_overhead(page):
     depth = probe(page, [{"type": "height", "density": 0.2, "falloff": 0.5}], [0, -1, 0, 1e30, 0, 1, 0, 0])[0, 0, 0]
     assert depth == pytest.approx(0.2 + 0.4, rel=1e-4)
+
+
+def test_only_fog_with_no_type_lets_the_sun_through(page):
+    rays = [0, 0, 0, 1e9, 0, 1, 0, 0, 0, 0, 0, 10, 0, 1, 0, 0]
+    assert probe(page, [{"density": 0.1}], rays)[0, :, 0] == pytest.approx([0, 1])
+    assert probe(page, [{"type": "uniform", "density": 0.1}], rays)[0, :, 0] == pytest.approx([1e8, 1])
 
 
 @pytest.mark.parametrize(

@@ -17,8 +17,8 @@ const medium = new Medium();
 const material = new ShaderMaterial({ fragmentShader, uniforms: { ...medium.uniforms, rays: { value: null } } });
 const screen = new Mesh(new PlaneGeometry(2, 2), material);
 
-/** Four rows of answers for the rays, as `probe.glsl` gives them. */
-export function probe(fogs: FogKeys[], origin: number[], rays: number[]): Float32Array {
+/** Four rows of answers for the rays, as `probe.glsl` gives them, from a shader that is `fitted` to the fog or fits any. */
+export function probe(fogs: FogKeys[], origin: number[], fitted: boolean, rays: number[]): Float32Array {
   const count = rays.length / 8;
   const table = new DataTexture(new Float32Array(rays), 2, count, RGBAFormat, FloatType);
   const target = new WebGLRenderTarget(count, 4, { type: FloatType });
@@ -26,6 +26,7 @@ export function probe(fogs: FogKeys[], origin: number[], rays: number[]): Float3
   table.needsUpdate = true;
   Object.assign(material.uniforms.rays ?? {}, { value: table });
   medium.set(fogs, origin);
+  Object.assign(material, { defines: fitted ? medium.defines : {}, needsUpdate: true });
   renderer.setRenderTarget(target);
   renderer.render(screen, new Camera());
   renderer.readRenderTargetPixels(target, 0, 0, count, 4, answers);

@@ -10,11 +10,20 @@ export type { Volume } from "./volume";
 export const mediumGlsl: string = source;
 
 const MOST_VOLUMES = 512;
-const TEXELS = 9;
+const TEXELS = 6;
+/** So many volumes are plain uniforms, which are quicker than a texture and need no texture unit. */
+const FEW = 3;
+const SOFT = 64;
 
 export class Medium {
-  readonly uniforms = { tyVolumes: { value: table(1) }, tyDenseCount: { value: 0 } };
-  /** In the order of the table's rows: those with density first. */
+  readonly uniforms = {
+    tyVolumes: { value: table(1) },
+    tyDenseCount: { value: 0 },
+    tyFewVolumes: { value: new Float32Array(4 * (TEXELS * FEW + 1)) },
+  };
+  /** Optional. They fit a shader to the present fog, so one that takes them is rebuilt when they change. */
+  defines: Record<string, number> = {};
+  /** Those with density, in the order of the table's rows, and then those with only light. */
   volumes: Volume[] = [];
   /** Around the solids that have density. */
   readonly bounds = new Box3();
@@ -39,6 +48,8 @@ export class Medium {
     const dense = volumes.filter((volume) => Math.max(...volume.extinction) > 0);
     this.volumes = [...dense, ...volumes.filter((volume) => volume.light && !dense.includes(volume))];
     this.uniforms.tyDenseCount.value = dense.length;
+    this.defines = { TY_FOG_KINDS: dense.reduce((kinds, volume) => kinds | kindOf(volume), 0) };
+    if (dense.length <= FEW) this.defines.TY_FEW_FOGS = dense.length;
     this.endless = dense.some((volume) => !volume.bounded);
     this.fitted = volumes.some((volume) => volume.light);
     this.bounds.makeEmpty();
@@ -64,13 +75,15 @@ export class Medium {
   }
 
   private upload(): void {
-    const { tyVolumes } = this.uniforms;
-    if (tyVolumes.value.image.height < this.volumes.length) {
+    const { tyVolumes, tyFewVolumes, tyDenseCount } = this.uniforms;
+    const rows = this.volumes.slice(0, tyDenseCount.value).map((volume) => rowOf(volume, this.scale));
+    if (tyVolumes.value.image.height < rows.length) {
       this.dispose();
-      tyVolumes.value = table(this.volumes.length);
+      tyVolumes.value = table(rows.length);
     }
-    (tyVolumes.value.image.data as Float32Array).set(this.volumes.flatMap((volume) => row(volume, this.scale)));
+    (tyVolumes.value.image.data as Float32Array).set(rows.flat());
     tyVolumes.value.needsUpdate = true;
+    tyFewVolumes.value.set(rows.slice(0, FEW).flat());
     this.version++;
   }
 }
@@ -79,18 +92,20 @@ function table(rows: number): DataTexture {
   return new DataTexture(new Float32Array(4 * TEXELS * rows), TEXELS, rows, RGBAFormat, FloatType);
 }
 
+/** Its bits among a span's `kinds`. */
+export function kindOf(volume: Volume): number {
+  return (1 << FOG_TYPES.indexOf(volume.type)) | (volume.softness && SOFT);
+}
+
 /** One texel a line, as `medium.glsl` names them. */
-function row(volume: Volume, scale: number): number[] {
-  const { worldFromLocal, light } = volume;
+export function rowOf(volume: Volume, scale: number): number[] {
+  const { worldFromLocal } = volume;
   const inverse = new Matrix3().setFromMatrix4(worldFromLocal).invert().transpose().elements;
-  const times = (rgb = [0, 0, 0], by = [1, 1, 1]) => rgb.map((value, channel) => scale * value * (by[channel] ?? 0));
+  const times = (rgb = [1, 1, 1]) => volume.extinction.map((value, channel) => scale * value * (rgb[channel] ?? 0));
   return [
     ...[0, 1, 2].map((axis) => [...inverse.slice(3 * axis, 3 * axis + 3), worldFromLocal.elements[12 + axis] ?? 0]),
-    [...times(volume.extinction), 2 * FOG_TYPES.indexOf(volume.type) + volume.softness],
-    [...times(volume.extinction, volume.albedo), volume.anisotropy],
-    [...times(volume.extinction, volume.emission), 0],
-    [...times(light?.ambient), light?.fade ?? 0],
-    [...times(light?.directed), light?.anisotropy ?? 0],
-    light ? [...light.from, light.hasSource ? 2 : 1] : [0, 0, 0, 0],
+    [...times(), 2 * FOG_TYPES.indexOf(volume.type) + (volume.sunlit ? 1 : volume.softness)],
+    [...times(volume.albedo), volume.anisotropy],
+    [...times(volume.emission), 0],
   ].flat();
 }

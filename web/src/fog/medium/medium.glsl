@@ -2,11 +2,27 @@
 #include "./profiles.glsl"
 #include "./phase.glsl"
 
-// A row for each volume, those with density first. Its first three texels place it, and these follow.
+#ifndef TY_FOG_KINDS
+#define TY_FOG_KINDS 127
+#endif
+
+// A row for each volume with density. Its first three texels place it, and these follow.
+const int tyExtinctionTexel = 3, tyScatteringTexel = 4, tyEmissionTexel = 5;
+#ifdef TY_FEW_FOGS
+uniform vec4 tyFewVolumes[TY_FEW_FOGS * 6 + 1];
+const int tyDenseCount = TY_FEW_FOGS;
+
+vec4 tyVolumeTexel(int volume, int texel) {
+  return tyFewVolumes[6 * volume + texel];
+}
+#else
 uniform highp sampler2D tyVolumes;
 uniform int tyDenseCount;
-const int tyExtinctionTexel = 3, tyScatteringTexel = 4, tyEmissionTexel = 5;
-const int tyAmbientTexel = 6, tyDirectedTexel = 7, tySourceTexel = 8;
+
+vec4 tyVolumeTexel(int volume, int texel) {
+  return texelFetch(tyVolumes, ivec2(texel, volume), 0);
+}
+#endif
 
 // All per metre; emission is in nits per metre.
 struct TyMedium {
@@ -16,30 +32,27 @@ struct TyMedium {
   float anisotropy;
 };
 
-vec4 tyVolumeTexel(int volume, int texel) {
-  return texelFetch(tyVolumes, ivec2(texel, volume), 0);
-}
-
 // `x`, `y` and `z` are the rows of a volume's local-from-world matrix, each followed by a coordinate of its centre.
-TySpan tySpanOf(vec4 x, vec4 y, vec4 z, float form, vec3 from, vec3 direction) {
+TySpan tySpanOf(vec4 x, vec4 y, vec4 z, float form, int kinds, vec3 from, vec3 direction) {
   mat3 rows = mat3(x.xyz, y.xyz, z.xyz);
   float shape = floor(0.5 * form);
-  return TySpan((from - vec3(x.w, y.w, z.w)) * rows, direction * rows, int(shape), form - 2.0 * shape);
+  return TySpan((from - vec3(x.w, y.w, z.w)) * rows, direction * rows, int(shape), form - 2.0 * shape, kinds);
 }
 
 TySpan tyFindSpan(int volume, vec3 from, vec3 direction, out vec3 extinction) {
   vec4 fog = tyVolumeTexel(volume, tyExtinctionTexel);
   extinction = fog.rgb;
-  return tySpanOf(tyVolumeTexel(volume, 0), tyVolumeTexel(volume, 1), tyVolumeTexel(volume, 2), fog.w, from, direction);
+  return tySpanOf(tyVolumeTexel(volume, 0), tyVolumeTexel(volume, 1), tyVolumeTexel(volume, 2), fog.w, TY_FOG_KINDS, from, direction);
 }
 
-// The optical depth of a ray's first `reach` metres. Pass `tyEndless` for a ray without end.
+// The optical depth of a ray's first `reach` metres. Fog with no type lets rays to a sun, of 1e9 m or more, through.
 vec3 tyFogDepth(vec3 from, vec3 direction, float reach) {
   vec3 depth = vec3(0), extinction;
   for (int volume = 0; volume < tyDenseCount; volume++) {
     TySpan span = tyFindSpan(volume, from, direction, extinction);
     vec2 inside = tyInterval(span, 0.0, min(reach, tyEndless));
-    depth += extinction * tyColumn(span, inside.x, inside.y);
+    bool sunlit = tyIs(span, tyEven) && span.softness > 0.0 && reach >= 1e9;
+    depth += extinction * (sunlit ? 0.0 : tyColumn(span, inside.x, inside.y));
   }
   return depth;
 }

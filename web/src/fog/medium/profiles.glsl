@@ -1,7 +1,7 @@
 // How analytic fog thins along a ray. A profile is the factor on its density, and a column is that integrated, in metres.
 #include "./quadrics.glsl"
 
-const int tyEven = 0, tyExponential = 1, tySphere = 2, tyBox = 3, tyCylinder = 4, tyCone = 5;
+const int tyEven = 0, tyExponential = 1, tySphere = 2, tyBox = 3, tyCylinder = 4, tyCone = 5, tySoft = 6;
 
 // Gauss-Legendre on [0, 1]: exact up to degree 7, and a soft box is of degree 6.
 const vec4 tyNodes = vec4(0.0694318442, 0.3300094782, 0.6699905218, 0.9305681558);
@@ -13,20 +13,33 @@ struct TySpan {
   vec3 pace; // How far one metre goes in that space.
   int shape;
   float softness;
+  int kinds; // A constant with a bit for each shape that it could have, and `tySoft`. The compiler drops the others.
 };
+
+bool tyMayBe(TySpan span, int kind) {
+  return (span.kinds & 1 << kind) != 0;
+}
+
+bool tyIs(TySpan span, int shape) {
+  return tyMayBe(span, shape) && ((span.kinds & 63) == 1 << shape || span.shape == shape);
+}
+
+bool tyIsEven(TySpan span) {
+  return !tyIs(span, tyExponential) && (!tyMayBe(span, tySoft) || tyIs(span, tyEven));
+}
 
 // The part of the ray from `near` to `far` that is in the fog.
 vec2 tyInterval(TySpan span, float near, float far) {
   vec2 inside = vec2(near, far);
-  if (span.shape == tySphere) {
+  if (tyIs(span, tySphere)) {
     inside = tySphereInterval(span.origin, span.pace);
-  } else if (span.shape > tySphere) {
+  } else if (tyIs(span, tyBox) || tyIs(span, tyCylinder) || tyIs(span, tyCone)) {
     inside = tyBoxInterval(span.origin, span.pace);
-    if (span.shape > tyBox && inside.x < inside.y) {
+    if (tyIs(span, tyCylinder) || tyIs(span, tyCone)) {
       // Solved from the middle of the box, where the quadratic's terms are small.
-      float middle = 0.5 * (inside.x + inside.y);
+      float middle = inside.x < inside.y ? 0.5 * (inside.x + inside.y) : 0.0;
       vec3 there = span.origin + span.pace * middle, level = vec3(1, 0, 1);
-      vec2 side = span.shape == tyCone ? tyConeInterval(there, span.pace) : tySphereInterval(there * level, span.pace * level);
+      vec2 side = tyIs(span, tyCone) ? tyConeInterval(there, span.pace) : tySphereInterval(there * level, span.pace * level);
       inside = vec2(max(inside.x, middle + side.x), min(inside.y, middle + side.y));
     }
   }
@@ -36,12 +49,13 @@ vec2 tyInterval(TySpan span, float near, float far) {
 // At four distances that are in the fog.
 vec4 tyProfile(TySpan span, vec4 at) {
   vec4 x = span.origin.x + span.pace.x * at, y = span.origin.y + span.pace.y * at, z = span.origin.z + span.pace.z * at;
-  if (span.shape == tyExponential) return exp(-max(y, 0.0));
+  if (tyIs(span, tyExponential)) return exp(-max(y, 0.0));
+  if (tyIsEven(span)) return vec4(1);
   float soft = span.softness;
-  if (span.shape == tyBox) return max((1.0 - soft * x * x) * (1.0 - soft * y * y) * (1.0 - soft * z * z), 0.0);
+  if (tyIs(span, tyBox)) return max((1.0 - soft * x * x) * (1.0 - soft * y * y) * (1.0 - soft * z * z), 0.0);
   vec4 outward = x * x + z * z, radius = max(0.5 - 0.5 * y, 1e-6);
-  if (span.shape == tySphere) outward += y * y;
-  if (span.shape == tyCone) outward /= radius * radius;
+  if (tyIs(span, tySphere)) outward += y * y;
+  if (tyIs(span, tyCone)) outward /= radius * radius;
   return max(1.0 - soft * outward, 0.0);
 }
 
@@ -62,20 +76,21 @@ float tyConeMeanOutward(vec2 first, vec2 last, float growth) {
 float tyColumn(TySpan span, float start, float end) {
   float travelled = end - start;
   if (travelled <= 0.0) return 0.0;
-  if (span.shape != tyExponential && span.softness == 0.0) return travelled;
+  if (tyIsEven(span)) return travelled;
   vec3 first = span.origin + span.pace * start, last = span.origin + span.pace * end;
-  if (span.shape == tyExponential) {
+  if (tyIs(span, tyExponential)) {
     float low = min(first.y, last.y), high = max(first.y, last.y);
     if (high <= 0.0) return travelled;
     float below = low < 0.0 ? -low / abs(span.pace.y) : 0.0;
     low = max(low, 0.0);
     return below + (travelled - below) * exp(-low) * tyMeanDecay(high - low);
   }
-  if (span.shape == tySphere) return travelled * (1.0 - span.softness * (dot(first, first + last) + dot(last, last)) / 3.0);
+  if (tyIs(span, tySphere)) return travelled * (1.0 - span.softness * (dot(first, first + last) + dot(last, last)) / 3.0);
+  if (!tyMayBe(span, tySoft)) return travelled;
   vec2 radii = max(0.5 - 0.5 * vec2(first.y, last.y), 1e-6);
   float growth = radii.y / radii.x;
   // The cone's closed form cancels when its radius hardly changes, but there quadrature is exact enough.
-  if (span.shape == tyCone && (growth < 0.5 || growth > 2.0)) {
+  if (tyIs(span, tyCone) && (growth < 0.5 || growth > 2.0)) {
     return travelled * clamp(1.0 - span.softness * tyConeMeanOutward(first.xz / radii.x, last.xz / radii.y, growth), 0.0, 1.0);
   }
   return travelled * dot(tyWeights, tyProfile(span, start + tyNodes * travelled));

@@ -32,6 +32,8 @@ export interface Volume {
   anisotropy: number;
   emission: Triple;
   softness: number;
+  /** Fog that states no type is uniform, but is taken to end somewhere below the sun. */
+  sunlit: boolean;
   light?: VolumeLight;
 }
 
@@ -59,6 +61,7 @@ export function readVolume(keys: FogKeys, path: string, origin: Vector3): Volume
     anisotropy,
     emission: table.color("emission", 0),
     softness: bounded ? table.number("softness", 0, 0, 1) : 0,
+    sunlit: !table.get("type"),
     light: light === undefined ? light : readLight(new Table(light, `${path}.light`), anisotropy, origin),
   };
   table.close();
