@@ -105,7 +105,7 @@ def test_ctrl_c_while_waiting_keeps_the_picture_so_far():
 
 
 def test_ctrl_c_before_any_sample_leaves_no_frame(monkeypatch):
-    monkeypatch.setattr("tyndall.jobs.render.build_world", interrupt)
+    monkeypatch.setattr("tyndall.jobs.order.build_world", interrupt)
     assert interrupted_frame(room()) is None
 
 

@@ -71,7 +71,7 @@ def backward_estimate(scene, spp, blocks=2):
     """By `path` with no photons."""
 
     def run(seed):
-        with mock.patch("tyndall.trace.path_method.plan_render", lambda survey, *_: Plan(survey.world, plain_guide())):
+        with mock.patch("tyndall.jobs.order.plan_render", lambda survey, *_: Plan(survey.world, plain_guide())):
             return blocks_of(pixels(scene, spp=spp, seed=1000 + seed), blocks)
 
     return Estimate(run)

@@ -26,7 +26,7 @@ def assert_passes(grid, eye, direction, voxels, density):
     scene = shot(eye, eye + direction, camera={"type": "orthographic", "height": 1e-5}, sky={"color": 1}, fog=[fog])
     contents = gather(scene)
     volume = dataclasses.replace(contents.volumes[0], grid=grid, world_from_local=np.eye(4))
-    with mock.patch("tyndall.jobs.render.gather", return_value=dataclasses.replace(contents, volumes=(volume,))):
+    with mock.patch("tyndall.jobs.order.gather", return_value=dataclasses.replace(contents, volumes=(volume,))):
         assert_reads(scene, np.exp(-np.multiply(density, VOXEL * voxels)))
 
 

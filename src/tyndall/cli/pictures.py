@@ -10,7 +10,7 @@ from tyndall.errors import InputError
 from tyndall.image import Frame
 from tyndall.image.files import check_picture_path
 from tyndall.jobs.progress import Interrupted
-from tyndall.jobs.render import render
+from tyndall.rendering import render
 from tyndall.scene import Scene
 
 

@@ -7,6 +7,13 @@ from typer import Option
 
 from tyndall.cli.options import Camera, Changes, Fog, Quiet, Size, Source, Threads, Up
 
+Method = Annotated[
+    Literal["path", "whitted", "forward", "realtime", "analytic", "froxel", "voxel", "shafts", "billboard"],
+    Option(
+        metavar="M", help="path, whitted or forward; in a browser realtime, analytic, froxel, voxel, shafts, billboard."
+    ),
+]
+
 
 def render(
     scene: Source,
@@ -24,7 +31,7 @@ def render(
     exposure: Annotated[float | None, Option(metavar="EV100", help="Higher is darker; by default automatic.")] = None,
     no_denoise: Annotated[bool, Option("--no-denoise", help="Keep the noise.")] = False,
     seed: Annotated[int, Option(metavar="N", help="Another seed gives other noise.")] = 0,
-    method: Annotated[Literal["path", "whitted", "forward"], Option(help="How light is traced.")] = "path",
+    method: Method = "path",
     device: Annotated[Literal["auto", "cpu", "cuda"], Option(help="What does the work.")] = "auto",
     threads: Threads = None,
     quiet: Quiet = False,

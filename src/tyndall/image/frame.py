@@ -2,7 +2,7 @@
 
 import io
 import os
-from dataclasses import KW_ONLY, dataclass, replace
+from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -32,6 +32,8 @@ class Frame:
     """Height x width: metres to what is seen, infinite for the sky. The light meter finds windows by it."""
     unlit: NDArray[np.float32] | None = None
     """The part of `pixels` that comes from unlit materials, which keep their colour at any exposure."""
+    passes: dict[str, NDArray[np.float32]] = field(default_factory=dict)
+    """The passes that were asked for, by name. Each is height x width, or height x width x 3."""
     exposure: float | None = None
     """The scene's EV100, or None for automatic."""
     white_balance: float | None = None
@@ -57,9 +59,9 @@ class Frame:
         """The exposure at which it is shown: the scene's, or else the light meter's."""
         return meter(self._lit(), self.distance) if self.exposure is None else self.exposure
 
-    def denoised(self) -> "Frame":
-        """A linear frame with the noise taken out."""
-        return self if self.clean else self._denoised
+    def denoised(self, *, fast: bool = False) -> "Frame":
+        """A linear frame with the noise taken out. `fast` is for previews: several times quicker, and blurrier."""
+        return self if self.clean else self._without_noise(fast=True) if fast else self._denoised
 
     def display(self, *, denoise: bool = True, exposure: float | None = None) -> NDArray[np.uint8]:
         """Height x width x RGB in 8-bit sRGB: denoised, exposed (at the EV100 given, if any), tone-mapped, dithered."""
@@ -81,10 +83,13 @@ class Frame:
 
     @cached_property
     def _denoised(self) -> "Frame":
+        return self._without_noise(fast=False)
+
+    def _without_noise(self, *, fast: bool) -> "Frame":
         lit = self._lit()
         # The denoiser gets the same levels whatever the scene's exposure, so that it cannot be blinded.
         ev100 = self.ev100 if self.exposure is None else meter(lit, self.distance)
-        pixels = denoise(lit, self.albedo, self.normal, gain_from_ev100(ev100), self.threads)
+        pixels = denoise(lit, self.albedo, self.normal, gain_from_ev100(ev100), self.threads, fast)
         return replace(
             self, pixels=pixels if self.unlit is None else pixels + self.unlit, exposure=self.ev100, clean=True
         )

@@ -4,7 +4,7 @@ Kernel code is typed Python. `float` is 32 bits and `int` is 64. Nothing is allo
 is checked. Numba is imported only when a kernel is missing from the cache.
 """
 
-from tyndall.jit.functions import compiling, device, inlined, kernel, outlined, preload
+from tyndall.jit.functions import compiling, device, inlined, kernel, outlined, parallel, preload
 from tyndall.jit.lanes import Mask, Number, Quad, Vec, Wide, Words
 from tyndall.jit.memory import Array, Byte, Double, Record, Short, Word, floats, joined, picked, rows
 from tyndall.jit.primitives import (
@@ -66,6 +66,7 @@ __all__ = [
     "maximum",
     "minimum",
     "outlined",
+    "parallel",
     "picked",
     "power_of_two",
     "prefetch",

@@ -1,16 +1,20 @@
 """A kernel's IR, linked and optimised as a whole, as machine code for this processor or as PTX for CUDA."""
 
+from collections.abc import Callable
 from typing import Any
 
 import llvmlite.binding as llvm
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 
 from tyndall.jit import cache, frontend
-from tyndall.jit.functions import DeviceFunction
-from tyndall.jit.numba_types import numba_type
+from tyndall.jit.functions import DeviceFunction, Parallel
+from tyndall.jit.numba_types import I32, I64, numba_type
 
 _INLINE_THRESHOLD = 400
+_THREAD_PLACE = ("ctaid", "ntid", "tid")
+"""CUDA's registers for a thread's block, the size of blocks, and its place in its own."""
 
 # Moves the chosen lanes to the front. AVX-512 has an instruction for it.
 _COMPRESS_DIRECTLY = """
@@ -57,21 +61,37 @@ define <8 x float> @compress(<8 x float> %packed0, i8 %lanes) {{
 def machine_code(kernel: DeviceFunction) -> bytes:
     machine = cache.host_machine()
     compress = _COMPRESS_DIRECTLY if "+avx512vl" in cache.processor()[1] else _compress_by_table()
-    return bytes(machine.emit_object(_optimised(kernel, machine, compress, _PREFETCH)))
+    entry = _looping_entry if isinstance(kernel, Parallel) else _entry
+    return bytes(machine.emit_object(_optimised(kernel, entry, machine, compress, _PREFETCH)))
 
 
 def ptx(kernel: DeviceFunction) -> str:
-    """The same kernel as a CUDA device function. It needs no GPU, and no library: all its maths is our own."""
+    """For CUDA: a `Parallel` as a kernel to launch, and any other as a device function.
+
+    It needs no GPU, and no library: all its maths is our own.
+    """
     llvm.initialize_all_targets()
     llvm.initialize_all_asmprinters()
     machine = llvm.Target.from_triple("nvptx64-nvidia-cuda").create_target_machine(cpu="sm_75", opt=3)
-    return str(machine.emit_assembly(_optimised(kernel, machine, _compress_by_table(), _NO_PREFETCH)))
+    return str(machine.emit_assembly(as_on_gpu(kernel, machine)))
 
 
-def _optimised(kernel: DeviceFunction, machine: Any, *helpers: str) -> Any:
+def as_on_gpu(kernel: DeviceFunction, machine: Any, *helpers: str) -> Any:
+    """The GPU's form of a kernel, for any machine. A CPU needs `helpers` that stand in for CUDA's registers."""
+
+    def thread_entry(top: frontend.Translation) -> str:
+        return _thread_entry(top, machine.triple.startswith("nvptx"))
+
+    entry = thread_entry if isinstance(kernel, Parallel) else _entry
+    return _optimised(kernel, entry, machine, _compress_by_table(), _NO_PREFETCH, *helpers)
+
+
+def _optimised(
+    kernel: DeviceFunction, entry: Callable[[frontend.Translation], str], machine: Any, *helpers: str
+) -> Any:
     annotations, result = kernel.annotations
     top = frontend.translate(kernel, tuple(map(numba_type, annotations)), numba_type(result))
-    module = llvm.parse_assembly(_entry(top))
+    module = llvm.parse_assembly(entry(top))
     for text in (*_reachable(top, {}).values(), *helpers):
         module.link_in(llvm.parse_assembly(text))
     module.triple, module.data_layout = machine.triple, str(machine.target_data)
@@ -103,4 +123,37 @@ def _entry(top: frontend.Translation) -> str:
     builder = ir.IRBuilder(function.append_basic_block())
     result = frontend.call_translation(builder, top, function.args)
     builder.ret_void() if void else builder.ret(result)
+    return str(function.module)
+
+
+def _range_entry(top: frontend.Translation) -> tuple[Any, Any]:
+    """An empty function that takes the start and the end of a range in place of an index, and its builder."""
+    parameters = [I64, *map(frontend.target().get_value_type, top.descriptor.argtypes)]
+    function = ir.Function(ir.Module(), ir.FunctionType(ir.VoidType(), parameters), cache.ENTRY)
+    return function, ir.IRBuilder(function.append_basic_block())
+
+
+def _looping_entry(top: frontend.Translation) -> str:
+    """Does the items of a range one after another."""
+    function, builder = _range_entry(top)
+    first, end, *arguments = function.args
+    with cgutils.for_range(builder, end, start=first) as loop:
+        frontend.call_translation(builder, top, [loop.index, *arguments])
+    builder.ret_void()
+    return str(function.module)
+
+
+def _thread_entry(top: frontend.Translation, for_cuda: bool) -> str:
+    """Does the one item of a range that falls to this thread, if any."""
+    function, builder = _range_entry(top)
+    if for_cuda:
+        function.calling_convention = "ptx_kernel"
+    first, end, *arguments = function.args
+    names = (f"llvm.nvvm.read.ptx.sreg.{name}.x" if for_cuda else name for name in _THREAD_PLACE)
+    registers = (ir.Function(function.module, ir.FunctionType(I32, []), name) for name in names)
+    block, size, thread = (builder.zext(builder.call(register, []), I64) for register in registers)
+    index = builder.add(first, builder.add(builder.mul(block, size), thread))
+    with builder.if_then(builder.icmp_signed("<", index, end)):
+        frontend.call_translation(builder, top, [index, *arguments])
+    builder.ret_void()
     return str(function.module)

@@ -35,15 +35,31 @@ def host_machine() -> Any:
     return target.create_target_machine(cpu=name, features=features, opt=3, codemodel="jitdefault", jit=True)
 
 
-def load(function: Callable[..., Any], compile_now: Callable[[], bytes]) -> int:
-    """The address of a kernel's entry, once its code is in this process."""
-    key = hashlib.sha256(_shared_key() + Path(function.__code__.co_filename).read_bytes()).hexdigest()[:24]
-    folder = Path(os.environ.get("TYNDALL_CACHE") or user_cache_path("tyndall", appauthor=False))
-    path = folder / "kernels" / f"{function.__name__}-{function.__code__.co_firstlineno}-{key}.bin"
+def cache_folder() -> Path:
+    return Path(os.environ.get("TYNDALL_CACHE") or user_cache_path("tyndall", appauthor=False))
+
+
+def cached(function: Callable[..., Any], target: object, compile_now: Callable[[], bytes]) -> bytes:
+    """A kernel's code for a target, which is compiled only if the cache lacks it."""
+    source = Path(function.__code__.co_filename)
+    own = _package_key(source.relative_to(_PACKAGE).parts[0]) if source.is_relative_to(_PACKAGE) else b""
+    shared = b"".join(map(_package_key, _KERNEL_PACKAGES)) + repr((llvmlite.__version__, target)).encode()
+    key = hashlib.sha256(shared + own + source.read_bytes()).hexdigest()[:24]
+    path = cache_folder() / "kernels" / f"{function.__name__}-{function.__code__.co_firstlineno}-{key}.bin"
     code = _read(path)
     if code is None:
         code = compile_now()
         _write(path, code)
+    return code
+
+
+def load(function: Callable[..., Any], compile_now: Callable[[], bytes]) -> int:
+    """The address of a kernel's entry, once its code is in this process."""
+    return link(cached(function, (llvm.get_process_triple(), processor()), compile_now))
+
+
+def link(code: bytes) -> int:
+    """Put machine code in this process, and return the address of its entry."""
     engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), host_machine())
     engine.add_object_file(llvm.ObjectFileRef.from_data(code))
     engine.finalize_object()
@@ -52,13 +68,9 @@ def load(function: Callable[..., Any], compile_now: Callable[[], bytes]) -> int:
 
 
 @functools.cache
-def _shared_key() -> bytes:
-    """A kernel may call into any file of the kernel packages, so an edit to one counts for all."""
-    digest = hashlib.sha256(repr((llvmlite.__version__, llvm.get_process_triple(), processor())).encode())
-    for package in _KERNEL_PACKAGES:
-        for path in sorted((_PACKAGE / package).rglob("*.py")):
-            digest.update(path.read_bytes())
-    return digest.digest()
+def _package_key(package: str) -> bytes:
+    """A kernel may call into any file of its own package or of the kernel packages, so an edit to one counts."""
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sorted((_PACKAGE / package).rglob("*.py")))).digest()
 
 
 def _read(path: Path) -> bytes | None:

@@ -15,7 +15,7 @@ from tyndall.jit.memory import address
 P = ParamSpec("P")
 T = TypeVar("T")
 
-_SCALARS: dict[Any, Any] = {int: ctypes.c_int64, float: ctypes.c_float, bool: ctypes.c_bool, type(None): None}
+SCALARS: dict[Any, Any] = {int: ctypes.c_int64, float: ctypes.c_float, bool: ctypes.c_bool, type(None): None}
 _LOADING = threading.Lock()
 _announce: contextvars.ContextVar[Callable[[], None]] = contextvars.ContextVar("announce", default=lambda: None)
 
@@ -39,26 +39,61 @@ class Kernel(DeviceFunction):
 
     _compiled: Callable[..., Any] | None = None
 
+    @property
+    def parameters(self) -> list[Any]:
+        """The annotations of what Python hands it."""
+        return self.annotations[0]
+
     def __call__(self, *arguments: Any) -> Any:
         kept: list[Any] = []
-        pairs = zip(self.annotations[0], arguments, strict=True)
-        return self.load()(*[value if kind in _SCALARS else address(kind, value, kept) for kind, value in pairs])
+        pairs = zip(self.parameters, arguments, strict=True)
+        return self.load()(*[value if kind in SCALARS else address(kind, value, kept) for kind, value in pairs])
 
     def load(self) -> Callable[..., Any]:
         """The machine code, from the cache or else compiled now."""
         if self._compiled is None:
             with _LOADING:
-                parameters, result = self.annotations
-                c_types = [_SCALARS.get(kind, ctypes.c_void_p) for kind in parameters]
-                prototype = ctypes.CFUNCTYPE(_SCALARS[result], *c_types)
+                c_types = [SCALARS.get(kind, ctypes.c_void_p) for kind in self.parameters]
+                prototype = ctypes.CFUNCTYPE(SCALARS[self.annotations[1]], *c_types)
                 self._compiled = self._compiled or prototype(cache.load(self.source, self._compile))
         return self._compiled
 
     def _compile(self) -> bytes:
-        _announce.get()()
-        from tyndall.jit import backend  # Numba is slow to import, and a warm start needs none of it.
+        return bytes(_backend().machine_code(self))
 
-        return backend.machine_code(self)
+
+class Parallel(Kernel):
+    """A kernel whose first parameter is the index of one item of work, and which returns nothing.
+
+    Items may run in any order or all at once, so each writes only to memory of its own. In place of the index, its
+    compiled forms take the first index and the end of a range.
+    """
+
+    @property
+    def parameters(self) -> list[Any]:
+        return [int, *self.annotations[0]]
+
+    def bound(self, *arguments: Any) -> Callable[[int, int], None]:
+        """What does a range of items on this thread. The arguments are those after the index."""
+        kept: list[Any] = []
+        code, pairs = self.load(), zip(self.parameters[2:], arguments, strict=True)
+        values = [value if kind in SCALARS else address(kind, value, kept) for kind, value in pairs]
+
+        def do(first: int, end: int, _kept: list[Any] = kept) -> None:
+            code(first, end, *values)
+
+        return do
+
+    def ptx(self) -> bytes:
+        """For CUDA, with one thread for each item."""
+        return cache.cached(self.source, "ptx", lambda: _backend().ptx(self).encode())
+
+
+def _backend() -> Any:
+    _announce.get()()
+    from tyndall.jit import backend  # Numba is slow to import, and a warm start needs none of it.
+
+    return backend
 
 
 def device(function: Callable[P, T]) -> Callable[P, T]:
@@ -77,6 +112,11 @@ def outlined(function: Callable[P, T]) -> Callable[P, T]:
 
 def kernel(function: Callable[P, T]) -> Callable[P, T]:
     return cast(Callable[P, T], Kernel(function))
+
+
+def parallel(function: Callable[..., None]) -> Parallel:
+    """For work that a CPU's threads or a GPU may share out. Launch it with a device's `launch`."""
+    return Parallel(function)
 
 
 def preload(*kernels: Callable[..., Any]) -> None:

@@ -2,7 +2,18 @@
 
 import dataclasses
 import functools
-from typing import Annotated, Any, Protocol, TypeVar, dataclass_transform, get_args, get_origin, get_type_hints
+from collections.abc import Callable
+from typing import (
+    TYPE_CHECKING,
+    Annotated,
+    Any,
+    Protocol,
+    TypeVar,
+    dataclass_transform,
+    get_args,
+    get_origin,
+    get_type_hints,
+)
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -53,8 +64,19 @@ class Record:
     def packed(self) -> tuple[NDArray[np.void], list[Any]]:
         """This record's bytes, and the arrays that they point to."""
         kept: list[Any] = []
-        kind: type = type(self)
-        return np.array([_stored(kind, self, kept)], dtype_of(kind)), kept
+        return pack(type(self), [self], lambda kind, value: address(kind, value, kept)), kept
+
+
+class Placed:
+    """An `Array` that is known by its address, which may be in a GPU's memory."""
+
+    address: int
+    dtype: np.dtype[Any]
+
+    if TYPE_CHECKING:
+
+        def __getitem__(self, index: int, /) -> Any: ...
+        def __setitem__(self, index: int, value: Any, /) -> None: ...
 
 
 def is_record(kind: Any) -> bool:
@@ -126,20 +148,42 @@ def address(kind: Any, value: Any, kept: list[Any]) -> int:
     if isinstance(value, Record):
         kept.append(value)
         return int(value.packed[0].ctypes.data)
-    item = item_of(kind) or kind
     if isinstance(value, list):
-        value = np.array([_stored(item, each, kept) for each in value], dtype_of(item).base)
-    if value.dtype != dtype_of(item).base or not value.flags.c_contiguous:
-        raise TypeError(f"a kernel needs a contiguous array of {dtype_of(item)}, and got {value.dtype}")
+        value = pack(item_of(kind), value, lambda kind, value: address(kind, value, kept))
+    check_array(kind, value)
     kept.append(value)
-    return int(value.ctypes.data)
+    return value.address if isinstance(value, Placed) else int(value.ctypes.data)
 
 
-def _stored(kind: Any, value: Any, kept: list[Any]) -> Any:
+def check_array(kind: Any, value: NDArray[Any] | Placed) -> None:
+    wanted = _element_type(kind)
+    if value.dtype != wanted or not (isinstance(value, Placed) or value.flags.c_contiguous):
+        raise TypeError(f"a kernel needs a contiguous array of {wanted}, and got {value.dtype}")
+
+
+def pack(kind: Any, values: list[Any], locate: Callable[[Any, Any], int]) -> NDArray[Any]:
+    """A table of values. `locate` gives the address of each array in them, from its annotation and itself."""
+    store = _storer(kind)
+    return np.array([store(value, locate) for value in values], dtype_of(kind).base)
+
+
+@functools.cache
+def _element_type(kind: Any) -> np.dtype[Any]:
+    return dtype_of(item_of(kind) or kind).base
+
+
+@functools.cache
+def _storer(kind: Any) -> Callable[[Any, Callable[[Any, Any], int]], Any]:
+    """What turns a value of this kind into one that NumPy stores."""
     if is_record(kind):
-        return tuple(_stored(field, getattr(value, name), kept) for name, field in fields_of(kind).items())
+        fields = [(name, _storer(field)) for name, field in fields_of(kind).items()]
+        return lambda record, locate: tuple([store(getattr(record, name), locate) for name, store in fields])
     if item_of(kind):
-        return address(kind, value, kept)
+        return lambda array, locate: locate(kind, array)
+    return _plain
+
+
+def _plain(value: Any, _: object) -> Any:
     if isinstance(value, Lanes | Words):
         return value.values if len(value.values) > 1 else value.values[0]
     return value

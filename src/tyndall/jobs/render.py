@@ -3,27 +3,17 @@
 from collections.abc import Callable
 from time import perf_counter
 
-from tyndall.contents import gather
 from tyndall.errors import InputError
 from tyndall.image import Frame
 from tyndall.jit import compiling
 from tyndall.jobs.options import check_choice, check_seconds, check_whole
+from tyndall.jobs.order import Order
 from tyndall.jobs.progress import Interrupted, Progress
-from tyndall.jobs.sampling import Exposure, Method
+from tyndall.jobs.sampling import METHODS, Exposure, start_method
 from tyndall.jobs.threads import Threads, usable_cores
 from tyndall.scene import Scene
 from tyndall.staging import complete
-from tyndall.trace.forward import ForwardMethod
-from tyndall.trace.passes import Run
-from tyndall.trace.path_method import PathMethod
-from tyndall.trace.whitted import WhittedMethod
-from tyndall.world.world import Survey, build_world
 
-METHODS: dict[str, Callable[[Survey, int, Run], Method]] = {
-    "path": PathMethod,
-    "whitted": WhittedMethod,
-    "forward": ForwardMethod,
-}
 _MOST_SAMPLES = 1 << 24
 
 
@@ -83,10 +73,9 @@ class _Job:
         interrupted = False
         try:
             with compiling(lambda: self.report(Progress("compiling"))), Threads(threads, self._report) as pool:
-                scene = complete(scene)
-                survey = build_world(scene, gather(scene))
-                method = METHODS[name](survey, seed, pool.run)
-                self.exposure, self.started, done = Exposure(scene.render), perf_counter(), 0
+                order = Order.of(complete(scene), name, seed)
+                method = start_method(order, pool.run)
+                self.exposure, self.started, done = Exposure(order), perf_counter(), 0
                 while count := self._next_batch(done, self.exposure.batch):
                     self.exposure.add(method, range(done, done + count), pool.run)
                     done += count
@@ -96,7 +85,7 @@ class _Job:
         if self.exposure is None or not self.exposure.samples.any():
             raise Interrupted(None)
         seconds = perf_counter() - self.started
-        frame = self.exposure.develop(survey.has_unlit, seconds=seconds, power=method.power, threads=threads)
+        frame = self.exposure.develop(seconds=seconds, threads=threads)
         if interrupted:
             raise Interrupted(frame)
         return frame

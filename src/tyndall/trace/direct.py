@@ -3,7 +3,7 @@
 Where two of these can find the same light, they share it by the power heuristic.
 """
 
-from tyndall.jit import Quad, Vec, device, where
+from tyndall.jit import Quad, Vec, device, inlined, where
 from tyndall.optics.elementary import INFINITY, PI, clamp, power_heuristic
 from tyndall.optics.equiangular import sample_sweep, sweep, sweep_density
 from tyndall.optics.fog_profiles import GRID
@@ -32,7 +32,7 @@ def facing_of(point: Point) -> Vec:
 
 
 @device
-def _receive(world: World, path: Path, point: Point, to_eye: Vec, weight: Vec, arrival: Arrival, density: float) -> Vec:
+def receive(world: World, path: Path, point: Point, to_eye: Vec, weight: Vec, arrival: Arrival, density: float) -> Vec:
     """What an arrival gives the pixel. `density` is that of all the samples that could have found it."""
     response = evaluate(point, to_eye, arrival.direction)
     light = weight * response.value * arrival.light * power_heuristic(density, response.density)
@@ -61,7 +61,7 @@ def from_lamps(world: World, path: Path, point: Point, to_eye: Vec, weight: Vec,
         if chance > 0.0:
             arrival = sample_lamp(world.geometry, lights.lamps[lamp], off_surface(point, to_eye), u.x, u.y)
             share = (1.0 - _near_share(point.lamp_reach, arrival.distance)) / (chance * count)
-            light += _receive(world, path, point, to_eye, weight * share, arrival, count * chance * arrival.density)
+            light += receive(world, path, point, to_eye, weight * share, arrival, count * chance * arrival.density)
     return light
 
 
@@ -87,17 +87,23 @@ def from_afar(world: World, path: Path, point: Point, to_eye: Vec, weight: Vec, 
         sun = lights.suns[index]
         u = numbers(path, SUN, 64 * slot + index) if sun.versine > 0.0 else Quad(0.0)
         arrival = sample_sun(sun, u.x, u.y)
-        light += _receive(world, path, point, to_eye, weight, arrival, arrival.density)
+        light += receive(world, path, point, to_eye, weight, arrival, arrival.density)
     for repeat in range(sky_samples):
-        u, facing = numbers(path, SKY, 64 * slot + repeat), facing_of(point)
-        if repeat < _cosine_samples(lights.sky, facing, sky_samples):
-            direction = cosine_weighted(facing, u.x, u.y)
-        else:
-            direction, _ = sample_sky(lights.sky, u.x, u.y)
-        density = max(_sky_samples_density(lights.sky, facing, sky_samples, direction), 1e-10)
-        arrival = Arrival(direction, FAR, sky_radiance(lights.sky, direction) / density, density)
-        light += _receive(world, path, point, to_eye, weight, arrival, density)
+        u = numbers(path, SKY, 64 * slot + repeat)
+        arrival = sky_arrival(lights.sky, facing_of(point), sky_samples, repeat, u)
+        light += receive(world, path, point, to_eye, weight, arrival, arrival.density)
     return light
+
+
+@inlined
+def sky_arrival(sky: Sky, facing: Vec, samples: int, repeat: int, u: Quad) -> Arrival:
+    """One of a point's sky samples. Its density is that of all of them together."""
+    if repeat < _cosine_samples(sky, facing, samples):
+        direction = cosine_weighted(facing, u.x, u.y)
+    else:
+        direction, _ = sample_sky(sky, u.x, u.y)
+    density = max(_sky_samples_density(sky, facing, samples, direction), 1e-10)
+    return Arrival(direction, FAR, sky_radiance(sky, direction) / density, density)
 
 
 @device
@@ -142,7 +148,7 @@ def lamps_along(world: World, guide: Guide, path: Path, ray: Ray, stretch: Stret
         arrival = sample_lamp(world.geometry, lamp, point.position, v.x, v.y)
         if span.shape == GRID:
             weight *= _near_share(point.lamp_reach, arrival.distance)
-        path.light += _receive(world, path, point, -ray.direction, weight, arrival, rival * arrival.density)
+        path.light += receive(world, path, point, -ray.direction, weight, arrival, rival * arrival.density)
 
 
 @device

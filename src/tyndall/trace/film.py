@@ -1,8 +1,9 @@
 """Where samples add up."""
 
 import numpy as np
+from numpy.typing import NDArray
 
-from tyndall.jit import Array, Double, Record, Vec, accumulate, device, floats, kernel, minimum, total, where
+from tyndall.jit import Array, Double, Record, Vec, accumulate, device, kernel, minimum, total, where
 from tyndall.optics.layers import CLEAR_ALPHA
 from tyndall.optics.point import Point
 from tyndall.optics.sampler import Sampler, start
@@ -17,13 +18,26 @@ class Film(Record):
     """Sums over samples, a row of the picture after another."""
 
     light: Array[Double]
-    splats: Array[Vec]
-    """Light from photons, which waits here until its rows have the rest of the same samples."""
+    fog: Array[Double]
+    """The part of `light` that the fog in front of the first surface sent. It is kept only if `splits_fog`."""
     albedo: Array[Vec]
     normal: Array[Vec]
     nearness: Array[float]
     """One over the distance to the first surface."""
     unlit: Array[Vec]
+    ledger: Array[Double]
+    """For `forward`: the lumens that met each fate, and last the number of samples."""
+    splats: Array[Vec]
+    """Light from photons, which waits here for the rest of its sample: a picture for each sample of a batch."""
+    fog_splats: Array[Vec]
+    pixels: int
+    layers: int
+    """Of `splats`. It is a power of two."""
+    splits_fog: bool
+
+
+SUMS = ("light", "fog", "albedo", "normal", "nearness", "unlit", "ledger")
+"""The fields that add up from one range of samples to another."""
 
 
 class Band(Record):
@@ -41,6 +55,8 @@ class Glimpse(Record):
     albedo: Vec
     normal: Vec
     unlit: Vec
+    fog: Vec
+    """The part of its light that the fog in front of the first surface sent."""
     nearness: float
 
 
@@ -49,17 +65,26 @@ class Splat(Record):
 
     light: Vec
     pixel: int
+    from_fog: bool
 
 
-def blank_film(pixels: int) -> Film:
-    splats, albedo, normal, unlit = (floats(np.zeros((pixels, 3), np.float32)) for _ in range(4))
+def blank_film(pixels: int, layers: int = 1, splits_fog: bool = False) -> Film:
+    def colors(count: int) -> NDArray[np.float32]:
+        return np.zeros((count, 3), np.float32)
+
     return Film(
         light=np.zeros(3 * pixels),
-        splats=splats,
-        albedo=albedo,
-        normal=normal,
+        fog=np.zeros(3 * pixels * splits_fog),
+        albedo=colors(pixels),
+        normal=colors(pixels),
         nearness=np.zeros(pixels, np.float32),
-        unlit=unlit,
+        unlit=colors(pixels),
+        ledger=np.zeros(6),
+        splats=colors(layers * pixels),
+        fog_splats=colors(layers * pixels * splits_fog),
+        pixels=pixels,
+        layers=layers,
+        splits_fog=splits_fog,
     )
 
 
@@ -70,16 +95,29 @@ def start_pixel(sampler: Sampler, world: World, seed: int, x: int, y: int, sampl
 
 @device
 def clear_glimpse(glimpse: Glimpse) -> None:
-    glimpse.albedo = glimpse.normal = glimpse.unlit = Vec(0.0)
+    glimpse.albedo = glimpse.normal = glimpse.unlit = glimpse.fog = Vec(0.0)
     glimpse.nearness = 0.0
 
 
 @device
-def add_sample(film: Film, pixel: int, sample: int, light: Vec, glimpse: Glimpse) -> None:
-    if total(film.splats[pixel]) > 0.0:
-        light, film.splats[pixel] = light + film.splats[pixel], Vec(0.0)
+def _waiting_place(film: Film, pixel: int, sample: int) -> int:
+    return (sample & (film.layers - 1)) * film.pixels + pixel
+
+
+@device
+def _add_light(sums: Array[Double], pixel: int, light: Vec, splats: Array[Vec], place: int) -> None:
+    if total(splats[place]) > 0.0:
+        light, splats[place] = light + splats[place], Vec(0.0)
     for channel in range(3):
-        accumulate(film.light, 3 * pixel + channel, light[channel] + glimpse.unlit[channel])
+        accumulate(sums, 3 * pixel + channel, light[channel])
+
+
+@device
+def add_sample(film: Film, pixel: int, sample: int, light: Vec, glimpse: Glimpse) -> None:
+    place = _waiting_place(film, pixel, sample)
+    _add_light(film.light, pixel, light + glimpse.unlit, film.splats, place)
+    if film.splits_fog:
+        _add_light(film.fog, pixel, glimpse.fog, film.fog_splats, place)
     if total(glimpse.unlit) > 0.0:
         film.unlit[pixel] += glimpse.unlit
     if sample < GUIDE_SAMPLES:
@@ -89,9 +127,13 @@ def add_sample(film: Film, pixel: int, sample: int, light: Vec, glimpse: Glimpse
 
 
 @kernel
-def add_splats(film: Film, splats: Array[Splat], count: int) -> None:
+def add_splats(film: Film, splats: Array[Splat], count: int, sample: int) -> None:
     for index in range(count):
-        film.splats[splats[index].pixel] += splats[index].light
+        splat = splats[index]
+        place = _waiting_place(film, splat.pixel, sample)
+        film.splats[place] += splat.light
+        if film.splits_fog and splat.from_fog:
+            film.fog_splats[place] += splat.light
 
 
 @device

@@ -63,22 +63,18 @@ class ForwardMethod:
         pixels, chances = self.world.lens.width * self.world.lens.height, first_chances(survey, False)
         self.batches = -(-pixels // _MOST_PATHS) if chances.any() else 0
         self.source = source_record(survey, chances, NO_SPHERES, pixels // max(self.batches, 1), False)
-        self.lumens, self.traced = np.zeros(len(_FATES)), 0
         preload(_shoot_batch, _draw_lights, add_splats)
 
-    @property
-    def power(self) -> dict[str, float]:
-        """In lumens. The last four add up to the first."""
-        return dict(zip(_FATES, (self.lumens / max(self.traced, 1)).tolist(), strict=True))
-
     def begin(self, film: Film, samples: range) -> Callable[[Band], object]:
-        batches = range(samples.start * self.batches, samples.stop * self.batches)
+        batches, ledger = range(samples.start * self.batches, samples.stop * self.batches), np.zeros(len(_FATES) + 1)
         for first in range(0, len(batches), _BATCHES_AT_ONCE):
-            for splats, lumens in self.run(
-                functools.partial(self._shoot, b) for b in batches[first : first + _BATCHES_AT_ONCE]
-            ):
-                add_splats(film, splats, len(splats))
-                self.lumens, self.traced = self.lumens + lumens, self.traced + 1
+            some = batches[first : first + _BATCHES_AT_ONCE]
+            jobs = (functools.partial(self._shoot, batch) for batch in some)
+            for batch, (splats, lumens) in zip(some, self.run(jobs), strict=True):
+                add_splats(film, splats, len(splats), batch // self.batches)
+                ledger[:-1] += lumens / self.batches
+        ledger[-1] = len(samples)
+        np.asarray(film.ledger)[:] += ledger
         return lambda band: _draw_lights(self.world, film, band, self.seed)
 
     def _shoot(self, batch: int) -> tuple[NDArray[Any], NDArray[np.float64]]:
@@ -90,6 +86,12 @@ class ForwardMethod:
             )
             if needed <= len(splats):
                 return splats[:needed], lumens
+
+
+def power_of(film: Film) -> dict[str, float] | None:
+    """Where the lights' power went, in lumens, if this method exposed the film. The last four add up to the first."""
+    *lumens, samples = np.asarray(film.ledger).tolist()
+    return {fate: sum_ / samples for fate, sum_ in zip(_FATES, lumens, strict=True)} if samples else None
 
 
 class _Ledger(Record):
@@ -134,7 +136,7 @@ def _land(world: World, ledger: _Ledger, point: Point, to_light: Vec, power: Vec
     if view.pixel != OFF_FILM:
         if ledger.count < ledger.capacity:
             splat = ledger.splats[ledger.count]
-            splat.pixel, splat.light = view.pixel, power * view.light * ledger.scale
+            splat.pixel, splat.light, splat.from_fog = view.pixel, power * view.light * ledger.scale, view.from_fog
         ledger.count += 1
 
 

@@ -12,7 +12,7 @@ from tyndall.trace.emission import Source
 from tyndall.trace.film import Splat
 from tyndall.trace.guide import Guide
 from tyndall.trace.photons import Photon, trace_photons
-from tyndall.trace.pool import BLOCKS, Candidates, Pool, Slot, fill_pool
+from tyndall.trace.pool import BLOCKS, Candidates, Choice, Pool, Slot, Weight, fill_pool
 from tyndall.trace.splats import splat_caustics
 from tyndall.world.world import World
 
@@ -75,12 +75,13 @@ class Pass:
             bucket_mask=buckets - 1,
         )
         if plan.guide.joins:
-            fill_pool(plan.guide, pool, len(ordinary), len(caustic), seed, sample)
+            weights, choices = rows(Weight, len(ordinary) + len(caustic)), rows(Choice, len(self.slots))
+            fill_pool(plan.guide, pool, weights, choices, len(ordinary), len(caustic), seed, sample)
         return pool, splats_of(plan, caustic, seed, sample * plan.caustic_batches)
 
 
 def splats_of(plan: Plan, photons: NDArray[Any], seed: int, batch: int) -> NDArray[Any]:
     splats = rows(Splat, len(photons))
     if len(photons):
-        splat_caustics(plan.world, plan.guide, photons, len(photons), 1 / plan.caustic_batches, seed, batch, splats)
+        splat_caustics(0, len(photons), plan.world, plan.guide, photons, 1 / plan.caustic_batches, seed, batch, splats)
     return splats

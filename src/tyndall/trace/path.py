@@ -41,27 +41,43 @@ def trace_band(
     """Each of the band's samples has its own pool. Up to `capacity` vertices are noted, and their number returned."""
     path, stretch = local(Path), local(Stretch)
     path.visits, path.visit_count, path.visit_capacity = visits, 0, capacity
-    width, height = world.lens.width, world.lens.height
     for sample in range(band.first_sample, band.end_sample):
-        for pixel in range(band.first_row * width, band.end_row * width):
-            x, y, light = pixel % width, pixel // width, BLACK
-            coarse = place_in_glance(guide, (x + 0.5) / width, (y + 0.5) / height)
-            path.pixel, path.sample, path.reference = pixel, sample, guide.references[coarse]
-            repeats = guide.repeats[coarse]
-            for repeat in range(repeats):
-                start_pixel(path.sampler, world, seed, x, y, sample * repeats + repeat)
-                _trace(world, guide, pools[sample - band.first_sample], path, _begin(world, path, x, y), stretch)
-                light += path.light
-            add_sample(film, pixel, sample, light / repeats, path.glimpse)
+        for pixel in range(band.first_row * world.lens.width, band.end_row * world.lens.width):
+            light = trace_pixel(world, guide, pools[sample - band.first_sample], pixel, sample, seed, path, stretch)
+            add_sample(film, pixel, sample, light, path.glimpse)
     return path.visit_count
 
 
 @device
-def _begin(world: World, path: Path, x: int, y: int) -> Ray:
+def trace_pixel(
+    world: World, guide: Guide, pool: Pool, pixel: int, sample: int, seed: int, path: Path, stretch: Stretch
+) -> Vec:
+    """The light of one sample. The rest of what it saw is left in the path's `glimpse`."""
+    width, height = world.lens.width, world.lens.height
+    x, y, light, fog = pixel % width, pixel // width, BLACK, BLACK
+    coarse = place_in_glance(guide, (x + 0.5) / width, (y + 0.5) / height)
+    path.pixel, path.sample, path.reference = pixel, sample, guide.references[coarse]
+    repeats = guide.repeats[coarse]
+    for repeat in range(repeats):
+        start_pixel(path.sampler, world, seed, x, y, sample * repeats + repeat)
+        trace_path(world, guide, pool, path, _begin(world, path, x, y), stretch)
+        light += path.light
+        fog += where(path.stopped_in_fog, path.light - path.first_light, path.first_light)
+    path.glimpse.fog = fog / repeats
+    return light / repeats
+
+
+@device
+def begin_path(path: Path) -> None:
     path.throughput, path.light, path.density, path.travelled = WHITE, BLACK, INFINITY, 0.0
     path.stretches = path.bounces = path.rough_bounces = 0
-    path.rivalry = 0.0
+    path.rivalry, path.stopped_in_fog, path.first_light = 0.0, False, BLACK
     clear_glimpse(path.glimpse)
+
+
+@device
+def _begin(world: World, path: Path, x: int, y: int) -> Ray:
+    begin_path(path)
     u = numbers(path, FILM, 0)
     ray = first_ray(world, x + u.x, y + u.y, u.z, u.w, path.interior)
     path.vertex = ray.origin
@@ -69,7 +85,7 @@ def _begin(world: World, path: Path, x: int, y: int) -> Ray:
 
 
 @device
-def _trace(world: World, guide: Guide, pool: Pool, path: Path, ray: Ray, stretch: Stretch) -> None:
+def trace_path(world: World, guide: Guide, pool: Pool, path: Path, ray: Ray, stretch: Stretch) -> None:
     point, fogs = local(Point), world.fogs
     while path.stretches <= world.max_bounces + MOST_PANES:
         hit, u = nearest_hit(world.geometry, ray), numbers(path, FLIGHT, 0)
@@ -84,10 +100,13 @@ def _trace(world: World, guide: Guide, pool: Pool, path: Path, ray: Ray, stretch
             _light_fog(world, guide, pool, path, ray, hit.distance, stretch, point)
 
         collision = fly(fogs, stretch, hit.distance, path.throughput, u.x, False, path.sampler)
-        region, solid = guide.regions[OUTSIDE], AIR
+        region, solid, in_front = guide.regions[OUTSIDE], AIR, path.light
         if thorough or collision.span == NO_COLLISION:
             share = transmittance(fogs, stretch, hit.distance, path.sampler) if thorough else collision.weight
             region, solid = _light_end(world, guide, pool, path, ray, hit, path.throughput * share, point)
+        if path.stretches == 0:
+            path.stopped_in_fog = collision.span != NO_COLLISION
+            path.first_light = where(path.stopped_in_fog, path.light - in_front, in_front)
         if collision.span != NO_COLLISION:
             weight = BLACK if thorough else path.throughput * collision.weight
             region = _light_collision(world, guide, pool, path, ray, stretch, collision, weight, 1, point)

@@ -1,4 +1,4 @@
-"""The `path` method as a whole: a pilot run, and then passes that each trace fresh photons and one path a pixel."""
+"""The `path` method on a CPU: passes that each trace fresh photons and one path a pixel, by the pilot run's plan."""
 
 import functools
 from collections.abc import Callable
@@ -8,21 +8,17 @@ from numpy.typing import NDArray
 
 from tyndall.jit import rows
 from tyndall.trace.film import Band, Film, add_splats
-from tyndall.trace.passes import Pass, PhotonStore, Run, splats_of
+from tyndall.trace.passes import Pass, PhotonStore, Plan, Run, splats_of
 from tyndall.trace.path import trace_band
-from tyndall.trace.pilot import plan_render
 from tyndall.trace.state import Visit
-from tyndall.world.world import Survey
 
 _NO_VISITS = rows(Visit, 0)
 _BATCHES_AT_ONCE = 16
 
 
 class PathMethod:
-    power = None
-
-    def __init__(self, survey: Survey, seed: int, run: Run) -> None:
-        self.seed, self.run, self.plan = seed, run, plan_render(survey, seed, run)
+    def __init__(self, plan: Plan, seed: int, run: Run) -> None:
+        self.plan, self.seed, self.run = plan, seed, run
         self.passes: list[Pass] = []
 
     def begin(self, film: Film, samples: range) -> Callable[[Band], object]:
@@ -32,16 +28,15 @@ class PathMethod:
         prepared = self.run(
             functools.partial(own.prepare, seed, sample) for own, sample in zip(self.passes, samples, strict=False)
         )
-        for _, splats in prepared:
-            self._add(film, splats)
-        others = [
-            sample * plan.caustic_batches + batch for sample in samples for batch in range(1, plan.caustic_batches)
-        ]
+        for sample, (_, splats) in zip(samples, prepared, strict=True):
+            self._add(film, splats, sample)
+        each = plan.caustic_batches
+        others = [sample * each + batch for sample in samples for batch in range(1, each)]
         for first in range(0, len(others), _BATCHES_AT_ONCE):
-            for splats in self.run(
-                functools.partial(self._splats, batch) for batch in others[first : first + _BATCHES_AT_ONCE]
-            ):
-                self._add(film, splats)
+            batches = others[first : first + _BATCHES_AT_ONCE]
+            jobs = (functools.partial(self._splats, batch) for batch in batches)
+            for batch, splats in zip(batches, self.run(jobs), strict=True):
+                self._add(film, splats, batch // each)
         pools = [pool for pool, _ in prepared]
         return lambda band: trace_band(plan.world, plan.guide, pools, film, band, seed, _NO_VISITS, 0)
 
@@ -51,6 +46,6 @@ class PathMethod:
         )
 
     @staticmethod
-    def _add(film: Film, splats: NDArray[Any]) -> None:
+    def _add(film: Film, splats: NDArray[Any], sample: int) -> None:
         if len(splats):
-            add_splats(film, splats, len(splats))
+            add_splats(film, splats, len(splats), sample)

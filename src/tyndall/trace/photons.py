@@ -7,7 +7,7 @@ A caustic of a light with no size is sealed: no camera path can find it, so noth
 short join would be a bright speck. Its photon therefore goes one step further, and takes over the shortest edges.
 """
 
-from tyndall.jit import Array, Record, Vec, device, greatest, kernel, local
+from tyndall.jit import Array, Record, Vec, device, greatest, kernel, local, parallel
 from tyndall.optics.elementary import INFINITY
 from tyndall.optics.fog_profiles import GRID
 from tyndall.optics.layers import CLEAR, spreads_light
@@ -40,7 +40,6 @@ class Photon(Record):
     bounces: int
     """Counting the one here."""
     light: int
-    cluster: int
     extended: bool
     """Whether it is that one step beyond a sealed caustic."""
     point: Point
@@ -61,10 +60,38 @@ class _Walk(Record):
 @kernel
 def trace_photons(world: World, source: Source, seed: int, batch: int, out: Array[Photon], capacity: int) -> int:
     """One batch of the source's paths. Returns the number of photons, of which no more than `capacity` are stored."""
+    return _trace_paths(world, source, seed, batch * source.paths, source.paths, out, 0, capacity)
+
+
+@parallel
+def trace_photon_path(
+    index: int,
+    world: World,
+    source: Source,
+    seed: int,
+    first_batch: int,
+    step: int,
+    starts: Array[int],
+    counts: Array[int],
+    out: Array[Photon],
+) -> None:
+    """One path of the batches from `first_batch` on, `step` apart. Its photons fill its own part of `out`.
+
+    Run with no room, it only counts them, and so tells how much room each path needs.
+    """
+    number = (first_batch + index // source.paths * step) * source.paths + index % source.paths
+    counts[index] = _trace_paths(world, source, seed, number, 1, out, starts[index], starts[index + 1]) - starts[index]
+
+
+@device
+def _trace_paths(
+    world: World, source: Source, seed: int, first: int, paths: int, out: Array[Photon], place: int, end: int
+) -> int:
+    """Stores photons from `place` up to `end`, and returns where they would have ended."""
     walk, stretch = local(_Walk), local(Stretch)
-    walk.out, walk.count, walk.capacity, walk.caustic = out, 0, capacity, source.caustic
+    walk.out, walk.count, walk.capacity, walk.caustic = out, place, end, source.caustic
     walk.short_edge = source.short_edge
-    for index in range(batch * source.paths, (batch + 1) * source.paths):
+    for index in range(first, first + paths):
         start(walk.sampler, world.sobol, seed, -1 - source.caustic, index)
         _follow(world, source, walk, stretch)
     return walk.count

@@ -31,12 +31,18 @@ _MOST_PATHS = 1 << 15
 """In one batch of photons."""
 
 
+def needs_pilot(survey: Survey) -> bool:
+    """Whether some light may be found only by the photons that a pilot run aims: a point's caustic, or a sun's."""
+    world = survey.world
+    return len(survey.sharp_boxes) > 0 and world.max_bounces > 1 and survey.has_pinpoint_light
+
+
 def plan_render(survey: Survey, seed: int, run: Run) -> Plan:
     backward, lens, seed = Plan(survey.world, plain_guide()), survey.world.lens, seed ^ _PILOT_SEED
     glance = glance_at(
         backward, small_lens(lens, min(max(lens.width * lens.height // 4, 256), 1 << 14)), True, seed, run
     )
-    return _Pilot(survey, glance, seed, run).plan() if len(glance.visits) else backward
+    return Pilot(survey, glance, seed, run).plan() if len(glance.visits) else backward
 
 
 def _power_of_two(wanted: float, most: int) -> int:
@@ -54,14 +60,14 @@ def _caustics_alone(plan: Plan) -> Plan:
     return with_picks(dataclasses.replace(plan, ordinary=None), picks)
 
 
-class _Pilot:
+class Pilot:
     def __init__(self, survey: Survey, glance: Glance, seed: int, run: Run) -> None:
         self.survey, self.glance, self.visits, self.seed, self.run = survey, glance, glance.visits, seed, run
         self.trace = functools.partial(trace_population, survey, seed, run)
         self.pixels = survey.world.lens.width * survey.world.lens.height
         self.paths = _power_of_two(self.pixels / 4, _MOST_PATHS)
         self.first_caustics = self._first_caustics()
-        self.references = references_from(glance.pictures.mean(0) + self._caustic_picture())
+        self.references = self.find_references()
         self.references += not self.references.any()
         self.reference = self.references.ravel()[self.visits["pixel"]].astype(float)
         self.worth = self.visits["weight"] / self.reference / glance.paths
@@ -87,11 +93,19 @@ class _Pilot:
             guide.short_edge = _SHORT_EDGE * float(np.median(self.visits["travelled"]))
         caustic_source = caustic.source and dataclasses.replace(caustic.source, short_edge=guide.short_edge)
         plan = self._learn_picks(Plan(world, guide, ordinary.source, caustic_source, batches), picks)
-        noise = glance_at(plan, self.glance.lens, False, self.seed + 2, self.run).noise(self.references)
+        noise = self.look_again(plan).noise(self.references)
         # Noise is mostly rare events that a glance misses, so joins are given the benefit of the doubt.
         if steadied(noise).mean() * self._relative_cost(plan, regions) < backward_noise.mean():
             return _with_repeats(plan, noise) if guide.caustics else plan
         return _with_repeats(_caustics_alone(plan), noise) if guide.caustics else backward
+
+    def find_references(self) -> NDArray[np.float32]:
+        """The brightness against which each pixel's noise is judged."""
+        return references_from(self.glance.pictures.mean(0) + self._caustic_picture())
+
+    def look_again(self, plan: Plan) -> Glance:
+        """As at first, by a plan that is on trial."""
+        return glance_at(plan, self.glance.lens, False, self.seed + 2, self.run)
 
     def _first_caustics(self) -> Population:
         """Aimed at every sharp part, and most at those that the camera's paths met."""

@@ -36,6 +36,10 @@ class Path(Record):
     """The normal there, if light could only come from its side; else zero."""
     sampler: Sampler
     glimpse: Glimpse
+    stopped_in_fog: bool
+    """Whether its first stretch ended in a collision."""
+    first_light: Vec
+    """What its first stretch gave: the surface's part if it `stopped_in_fog`, and else the fog's."""
     stretches: int
     bounces: int
     rough_bounces: int

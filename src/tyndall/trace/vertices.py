@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from tyndall.jit import Array, Record, Vec, device, greatest, local, where
+from tyndall.jit import Array, Record, Vec, device, greatest, inlined, local, where
 from tyndall.optics.elementary import INFINITY
 from tyndall.optics.layers import CLEAR, spreads_light
 from tyndall.optics.point import Point
@@ -63,7 +63,7 @@ def _sky_samples(world: World, path: Path, point: Point) -> int:
 
 
 @device
-def _worth(path: Path) -> float:
+def worth_of(path: Path) -> float:
     """Joins for each path that goes on. Roulette thins out both alike once the throughput is low."""
     return max(mean(path.throughput), _ROULETTE) / path.reference
 
@@ -85,28 +85,29 @@ def illuminate(
     if path.bounces >= world.max_bounces or not greatest(weight) > 0.0:
         return
     if not spreads_light(point):
-        _note_visit(path, point, to_eye, weight, 0.0)
+        note_visit(path, point, to_eye, weight, 0.0)
         return
     distant = from_afar(world, path, point, to_eye, weight, _sky_samples(world, path, point), slot)
     path.light += distant + from_lamps(world, path, point, to_eye, weight, _lamp_samples(path, point), slot)
-    _note_visit(path, point, to_eye, weight, mean(distant))
+    note_visit(path, point, to_eye, weight, mean(distant))
     if guide.joins:
-        edge = Edge(region.cell, _worth(path), 0.0)
-        path.light += weight * _from_photons(
-            world, guide, pool, path, point, to_eye, edge, mean(weight) * kept / path.reference, slot
-        )
+        edge = Edge(region.cell, worth_of(path), 0.0)
+        worth = mean(weight) * kept / path.reference
+        joined, _ = from_photons(world, guide, pool, path, point, to_eye, edge, worth, slot)
+        path.light += weight * joined
     if guide.merge_radius > 0.0 and path.rough_bounces == 0 and path.bounces > 0:
         path.light += weight * merge(guide, pool, point, to_eye, path.sample, world.max_bounces - path.bounces)
 
 
-@device
-def _from_photons(
+@inlined
+def from_photons(
     world: World, guide: Guide, pool: Pool, path: Path, point: Point, to_eye: Vec, edge: Edge, worth: float, slot: int
-) -> Vec:
-    first, light = edge.cell * (guide.clusters + 1), BLACK
+) -> tuple[Vec, Vec]:
+    """The light, and its flow: the sum of each join's brightness times its direction."""
+    first, light, flow = edge.cell * (guide.clusters + 1), BLACK, BLACK
     wanted, u = min(worth * guide.pick_sums[first + guide.clusters], MOST_JOINS), numbers(path, JOIN, slot)
     if u.z >= wanted:
-        return BLACK
+        return BLACK, BLACK
     count, joins = max(int(wanted + 0.5), 1), local(_Joins).items
     # Each step is taken for all the joins before the next, so that they wait for memory together.
     for repeat in range(count):
@@ -119,12 +120,13 @@ def _from_photons(
     for repeat in range(count):
         weigh_join(guide, pool, point, to_eye, edge, world.max_bounces - path.bounces - 1, joins[repeat])
     for repeat in range(count):
-        light += across(world, point, joins[repeat], path.sampler) / joins[repeat].chance
-    return light / (count * min(wanted, 1.0))
+        one = across(world, point, joins[repeat], path.sampler) / joins[repeat].chance
+        light, flow = light + one, flow + joins[repeat].direction * mean(one)
+    return light / (count * min(wanted, 1.0)), flow / (count * min(wanted, 1.0))
 
 
 @device
-def _note_visit(path: Path, point: Point, to_eye: Vec, weight: Vec, distant: float) -> None:
+def note_visit(path: Path, point: Point, to_eye: Vec, weight: Vec, distant: float) -> None:
     if path.visit_count < path.visit_capacity and path.rough_bounces < _VISITED_BOUNCES:
         visit = path.visits[path.visit_count]
         visit.point, visit.to_eye, visit.weight, visit.from_afar = point, to_eye, mean(weight), distant
@@ -154,7 +156,7 @@ def scatter(
             elif guide.caustics and path.density < INFINITY:
                 path.rivalry = join_rivalry(guide, edge_of(path), point, offset, region.caustic_cluster, density)
             path.lamp_samples, path.sky_samples = _lamp_samples(path, point), _sky_samples(world, path, point)
-            path.cell, path.worth, path.facing = region.cell, _worth(path), facing_of(point)
+            path.cell, path.worth, path.facing = region.cell, worth_of(path), facing_of(point)
             path.rough_bounces += 1
         path.travelled += length(point.position - path.vertex)
         path.vertex, path.density, path.bounces = point.position, density, path.bounces + 1

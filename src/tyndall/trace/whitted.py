@@ -35,8 +35,6 @@ _NEGLIGIBLE = 1e-4
 
 
 class WhittedMethod:
-    power = None
-
     def __init__(self, survey: Survey, seed: int, run: Run) -> None:
         self.world, self.seed = survey.world, seed
         preload(_trace_band)
@@ -50,6 +48,8 @@ class _Branch(Record):
     direction: Vec
     weight: Vec
     bounces: int
+    first: bool
+    """Whether it starts at the camera."""
     interior: Interior
 
 
@@ -74,7 +74,7 @@ def _trace_band(world: World, film: Film, band: Band, seed: int) -> None:
             root.origin, root.direction = first_ray(
                 world, pixel % width + u.x, pixel // width + u.y, u.z, u.w, root.interior
             )
-            root.weight, root.bounces, tree.count, light = WHITE, 0, 1, BLACK
+            root.weight, root.bounces, root.first, tree.count, light = WHITE, 0, True, 1, BLACK
             while tree.count > 0:
                 tree.count -= 1
                 _copy(branch, tree.waiting[tree.count])
@@ -85,7 +85,7 @@ def _trace_band(world: World, film: Film, band: Band, seed: int) -> None:
 @device
 def _copy(branch: _Branch, source: _Branch) -> None:
     branch.origin, branch.direction, branch.weight = source.origin, source.direction, source.weight
-    branch.bounces, branch.interior = source.bounces, source.interior
+    branch.bounces, branch.first, branch.interior = source.bounces, source.first, source.interior
 
 
 @device
@@ -94,6 +94,8 @@ def _trace(world: World, tree: _Tree, branch: _Branch, stretch: Stretch) -> Vec:
     hit, may_scatter = nearest_hit(world.geometry, ray), branch.bounces < world.max_bounces
     weight = branch.weight * enter_stretch(world, ray, hit.distance, branch.interior, stretch)
     light = weight * _fog_light(world, ray, hit.distance, stretch, may_scatter, sampler) if stretch.count else BLACK
+    if branch.first:
+        tree.glimpse.fog = light
     weight *= transmittance(world.fogs, stretch, hit.distance, sampler)
     if hit.slot == NOTHING:
         return light + weight * background(world.lights, ray.direction)
@@ -121,7 +123,7 @@ def _sprout(tree: _Tree, parent: _Branch, point: Point, solid: int, direction: V
         branch = tree.waiting[tree.count]
         branch.weight, branch.bounces, branch.interior = weight, parent.bounces + bounces, parent.interior
         branch.origin, branch.direction = go_on(point, solid, direction, branch.interior)
-        tree.count += 1
+        branch.first, tree.count = False, tree.count + 1
 
 
 @device

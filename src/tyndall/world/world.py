@@ -35,6 +35,8 @@ class World(Record):
     """The height above which endless fog is too thin to count; minus infinity if there is none."""
     max_bounces: int
     sobol: Array[Words]
+    splits_fog: bool = False
+    """Whether the fog's own light is wanted apart from the rest."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +47,8 @@ class Survey:
     lamp_power: Floats
     sharp_boxes: Floats
     """Around each part that can cast caustics."""
-    has_unlit: bool
+    has_pinpoint_light: bool
+    """Whether there is a point, a spot or a sun, whose caustics a camera path seldom or never finds."""
 
 
 def build_world(scene: Scene, contents: Contents) -> Survey:
@@ -75,7 +78,8 @@ def build_world(scene: Scene, contents: Contents) -> Survey:
         max_bounces=scene.render.max_bounces,
         sobol=sobol_table(),
     )
-    return Survey(world, lamp_power, assembly.boxes[assembly.sharp], assembly.any_unlit)
+    pinpoint = any(light.type != "rect" for light in contents.lights)
+    return Survey(world, lamp_power, assembly.boxes[assembly.sharp], pinpoint)
 
 
 @device
