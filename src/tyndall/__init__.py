@@ -11,7 +11,7 @@ from tyndall.errors import InputError, InputWarning
 
 if TYPE_CHECKING:
     from tyndall.image import Frame
-    from tyndall.jobs.render import render
+    from tyndall.rendering import render
     from tyndall.scene.camera import Camera
     from tyndall.scene.fog import BoxFog, ConeFog, CylinderFog, GridFog, HeightFog, SphereFog, UniformFog
     from tyndall.scene.lights import PointLight, RectLight, SpotLight, Sun
@@ -28,7 +28,7 @@ __all__ = [
     "Sky", "Sphere", "SphereFog", "SpotLight", "Sun", "UniformFog", "load", "render",
 ]  # fmt: skip
 
-_HOMES = {"Frame": "tyndall.image", "load": "tyndall.staging", "render": "tyndall.jobs.render"}
+_HOMES = {"Frame": "tyndall.image", "load": "tyndall.staging", "render": "tyndall.rendering"}
 
 if not TYPE_CHECKING:
 

@@ -10,17 +10,15 @@ from numpy.typing import NDArray
 from tyndall.contents import gather
 from tyndall.jit import Array, Record, Vec, floats, kernel, local, rows
 from tyndall.jobs.threads import Threads, usable_cores
-from tyndall.optics.elementary import INFINITY
 from tyndall.optics.fog_profiles import Span
 from tyndall.optics.point import AIR, Point
 from tyndall.optics.sampler import Sampler, start
-from tyndall.optics.vectors import BLACK, FAR, WHITE, Ray, mean
+from tyndall.optics.vectors import FAR, Ray, mean
 from tyndall.scene import PointLight, Scene, SpotLight, Sun
 from tyndall.staging import complete
-from tyndall.trace.film import clear_glimpse
 from tyndall.trace.guide import Guide, plain_guide
 from tyndall.trace.passes import Pass, Plan
-from tyndall.trace.path import _trace
+from tyndall.trace.path import begin_path, trace_path
 from tyndall.trace.pool import Pool
 from tyndall.trace.state import Path
 from tyndall.world.assembly import assemble
@@ -154,10 +152,7 @@ def _look(
     for index in range(first, end):
         for sample in range(samples):
             start(path.sampler, world.sobol, seed, index, sample)
-            path.throughput, path.light, path.density, path.travelled = WHITE, BLACK, INFINITY, 0.0
-            path.stretches = path.bounces = path.rough_bounces = 0
-            path.rivalry = 0.0
-            clear_glimpse(path.glimpse)
+            begin_path(path)
             path.vertex, path.reference, path.interior.count = origins[index], 0.0, 0
-            _trace(world, guide, pool, path, Ray(origins[index], directions[index]), stretch)
+            trace_path(world, guide, pool, path, Ray(origins[index], directions[index]), stretch)
             out[index] += path.light / samples

@@ -1,0 +1,181 @@
+"""Sites: the places, on surfaces and in the air, where baked light is measured.
+
+They are found by casting rays through a cube, so the surfaces need no texture coordinates and may be of any kind.
+"""
+
+import functools
+from typing import Any
+
+from numpy.typing import NDArray
+
+from tyndall.jit import Array, Record, Vec, device, floats, greatest, joined, kernel, local, picked, rows, where
+from tyndall.optics.point import Point, leave
+from tyndall.optics.sampler import Sampler, noise, start
+from tyndall.optics.vectors import BLACK, Ray, dot, mean, turn, turn_transposed
+from tyndall.optics.warps import cosine_weighted, off_axis
+from tyndall.trace.passes import Run
+from tyndall.world.geometry import BALL, MESH, NOTHING, Hit, block_of, part_of, shape_of
+from tyndall.world.lamps import sample_lamp
+from tyndall.world.light_tree import choose_for_point
+from tyndall.world.rays import clear_between, nearest_hit
+from tyndall.world.solids import Interior
+from tyndall.world.surfaces import describe
+from tyndall.world.triangles import face_normal
+from tyndall.world.world import World
+
+CELLS = 4
+"""Along each side of a cube."""
+UP = Vec(0.0, 1.0, 0.0)
+
+_LINES = 6
+"""The rays along each axis of a cube number the square of this."""
+_MOST_LAYERS = 12
+_FEELERS = 8
+_CUBES_AT_ONCE = 64
+
+
+class Site(Record):
+    position: Vec
+    normal: Vec
+    """Zero in the air."""
+    clearance: float
+    cube: int
+    cramped: bool
+    """Whether it is hemmed in on all sides, within a cell or two."""
+
+
+class _Search(Record):
+    sampler: Sampler
+    out: Array[Site]
+    count: int
+    cube: int
+    cell: float
+    snug: float
+
+
+def find_sites(
+    world: World, corners: NDArray[Any], sides: NDArray[Any], in_air: bool, snug: float, run: Run
+) -> NDArray[Any]:
+    """In each of some cubes. A closed, unlit space narrower than `snug` is the inside of something, and gets none."""
+    lows, sizes = floats(corners), floats(sides)
+
+    def search(first: int) -> NDArray[Any]:
+        end = min(first + _CUBES_AT_ONCE, len(sizes))
+        out = rows(Site, (end - first) * (CELLS**3 if in_air else 6 * _MOST_LAYERS * _LINES**2))
+        return picked(out, slice(_search(world, lows, sizes, first, end, in_air, snug, out))).copy()
+
+    return joined([rows(Site, 0), *run(functools.partial(search, at) for at in range(0, len(sizes), _CUBES_AT_ONCE))])
+
+
+@device
+def axis_vector(axis: int) -> Vec:
+    return Vec(where(axis == 0, 1.0, 0.0), where(axis == 1, 1.0, 0.0), where(axis == 2, 1.0, 0.0))
+
+
+@device
+def look_along(world: World, ray: Ray, limit: float, point: Point) -> Hit:
+    """The nearest surface within a distance, which is described in the point; or a miss."""
+    hit, interior = nearest_hit(world.geometry, ray), local(Interior)
+    if hit.slot == NOTHING or hit.distance > limit:
+        return Hit(limit, NOTHING, NOTHING)
+    interior.count = 0
+    describe(world.geometry, ray, hit, interior, point)
+    return hit
+
+
+@kernel
+def _search(
+    world: World,
+    corners: Array[Vec],
+    sides: Array[float],
+    first: int,
+    end: int,
+    in_air: bool,
+    snug: float,
+    out: Array[Site],
+) -> int:
+    search = local(_Search)
+    search.out, search.count, search.snug = out, 0, snug
+    for cube in range(first, end):
+        search.cube, search.cell = cube, sides[cube] / CELLS
+        start(search.sampler, world.sobol, 0, cube, 0)
+        if in_air:
+            for cell in range(CELLS * CELLS * CELLS):
+                u = noise(search.sampler)
+                at = Vec(cell >> 4, cell >> 2 & 3, cell & 3) + Vec(u.x, u.y, u.z)
+                _offer(world, search, corners[cube] + at * search.cell, BLACK, 0.0)
+        else:
+            for line in range(3 * _LINES * _LINES):
+                _pierce(world, search, corners[cube], sides[cube], line)
+    return search.count
+
+
+@device
+def _pierce(world: World, search: _Search, corner: Vec, side: float, line: int) -> None:
+    """Offer both faces of each surface that one line through the cube crosses more squarely than the other axes do."""
+    axis, u, point = line % 3, noise(search.sampler), local(Point)
+    across = axis_vector((axis + 1) % 3) * (line // 3 % _LINES + u.x)
+    across += axis_vector((axis + 2) % 3) * (line // (3 * _LINES) + u.y)
+    ray = Ray(corner + across * (side / _LINES), axis_vector(axis))
+    for _ in range(_MOST_LAYERS):
+        if look_along(world, ray, corner[axis] + side - ray.origin[axis], point).slot == NOTHING:
+            return
+        if abs(point.normal[axis]) >= greatest(abs(point.normal)):
+            _offer(world, search, point.position, point.normal, point.clearance)
+            _offer(world, search, point.position, -point.normal, point.clearance)
+        ray = leave(point, ray.direction)
+
+
+@device
+def _offer(world: World, search: _Search, position: Vec, normal: Vec, clearance: float) -> None:
+    origin, sampler = position + normal * clearance, search.sampler
+    within_cells, within_snug, insides = 0, 0, 0
+    for feeler in range(_FEELERS):
+        u = noise(sampler)
+        slope = (feeler + u.x) / _FEELERS
+        direction = cosine_weighted(normal, slope, u.y) if dot(normal, normal) > 0.0 else off_axis(UP, 2.0 * slope, u.y)
+        ray = Ray(origin, direction)
+        hit = nearest_hit(world.geometry, ray)
+        if hit.slot == NOTHING:
+            within_cells = within_snug = 0
+            break
+        within_cells += hit.distance < 2.0 * search.cell
+        within_snug += hit.distance < max(search.snug, 2.0 * search.cell)
+        insides += _from_inside(world, ray, hit)
+        if feeler - within_snug >= _FEELERS // 2:
+            break
+    if 2 * within_snug >= _FEELERS and 3 * insides >= _FEELERS and not _sees_a_lamp(world, origin, normal, sampler):
+        return
+    site = search.out[search.count]
+    site.position, site.normal, site.clearance, site.cube = position, normal, clearance, search.cube
+    site.cramped = 2 * within_cells >= _FEELERS
+    search.count += 1
+
+
+@device
+def _from_inside(world: World, ray: Ray, hit: Hit) -> bool:
+    """Whether a ray meets the back of a surface, going by its winding."""
+    shape = shape_of(world.geometry, hit)
+    if shape != MESH and shape != BALL:
+        return False
+    part = part_of(world.geometry, hit)
+    if shape == BALL:
+        own = turn(part.local_from_world, ray.origin - part.world_from_local.origin)
+        return dot(own, own) < 1.0
+    face = face_normal(block_of(world.geometry, hit), hit.slot & 7)
+    if hit.instance != NOTHING:
+        face = turn_transposed(part.local_from_world, face)
+    return dot(face, ray.direction) > 0.0
+
+
+@device
+def _sees_a_lamp(world: World, origin: Vec, normal: Vec, sampler: Sampler) -> bool:
+    lights = world.lights
+    for _attempt in range(4 if lights.lamp_count > 0 else 0):
+        u, lamp = noise(sampler), 0
+        if lights.lamp_count > 1:
+            lamp, _ = choose_for_point(lights.branches, origin, normal, u.z)
+        arrival = sample_lamp(world.geometry, lights.lamps[lamp], origin, u.x, u.y)
+        if mean(clear_between(world.geometry, Ray(origin, arrival.direction), arrival.distance)) > 0.0:
+            return True
+    return False
