@@ -31,7 +31,7 @@ _STEPS = 40e6
 _TRIAL_PATHS = 4096
 _JOBS = 16
 _AT_ONCE = 4
-_ENOUGH = 150.0
+_ENOUGH = 800.0
 """The number of tracks in a cell at which it is trusted as much as its surroundings."""
 _FAINT = 0.5
 _EVEN_STEPS = 2

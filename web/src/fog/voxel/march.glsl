@@ -28,7 +28,7 @@ void main() {
   TyRay ray = tyRay();
   vec3 from = ray.origin, direction = ray.direction, light = vec3(0), depth = light, transmittance = vec3(1);
   // Long steps would show as bands, so they are sampled at a place that differs from column to column.
-  float offset = 0.5 + (tyJitter() - 0.5) * smoothstep(1.0, 3.0, tyMarchStride);
+  float offset = 0.5 + (tyJitter() - 0.5) * smoothstep(2.0, 6.0, tyMarchStride);
   // For each lattice: where the ray next may meet its fog, where it leaves, and the metres that cross one cell.
   vec4 enter = vec4(tyEndless), leave = enter, cell = enter;
   for (int lattice = 0; lattice < TY_LATTICES; lattice++) {

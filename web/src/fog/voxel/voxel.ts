@@ -9,7 +9,7 @@ import { liveLights, MOST_LIVE } from "./live";
 import march from "./march.glsl";
 
 /** At this many steps for a quality, a step is one cell long. */
-const STEPS_FOR_ONE_CELL = 40;
+const STEPS_FOR_ONE_CELL = 56;
 
 export class Voxel implements Technique {
   readonly #uniforms = {
@@ -35,7 +35,7 @@ export class Voxel implements Technique {
     const { live, holds, onlyKeys } = liveLights(this.#lights.list, layout);
     this.#uniforms.tyLiveLights.value.set(live);
     this.#uniforms.tyLiveCount.value = live.length;
-    this.#uniforms.tyMarchStride.value = Math.max(STEPS_FOR_ONE_CELL / turn.quality.steps, 0.5);
+    this.#uniforms.tyMarchStride.value = Math.min(STEPS_FOR_ONE_CELL / turn.quality.steps, 4);
     const defines = Object.assign({}, ...this.#providers.map((provider) => provider.defines), {
       TY_LATTICES: count,
       TY_LIVE: live.length > 0,
