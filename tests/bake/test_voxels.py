@@ -106,7 +106,8 @@ def test_height_fog_goes_on_to_the_sides_but_not_upward():
     assert min(np.delete(lattice.reach[1], up)) > 100
 
 
-def test_a_bake_is_the_same_however_its_jobs_are_run():
+def test_a_bake_is_the_same_however_its_jobs_are_run(monkeypatch):
+    monkeypatch.setattr("tyndall.bake.store.recall", lambda *_: None)
     scene = Scene(camera=CAMERA, fog=[cube(8)], lights=[NOON])
 
     def backward(jobs):

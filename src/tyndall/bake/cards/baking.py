@@ -7,6 +7,7 @@ from tyndall.bake.cards.layout import CardLayout
 from tyndall.bake.cards.painting import ACROSS, ALONG, SIDES, paint
 from tyndall.bake.cards.placing import place_cards
 from tyndall.bake.pieces import Baked
+from tyndall.bake.store import cached
 from tyndall.bake.voxels.lamps import sharp_lights
 from tyndall.bake.voxels.lattices import analytic_lattice
 from tyndall.contents import gather
@@ -25,7 +26,10 @@ def bake_cards(scene: Scene, run: Run | None = None) -> Baked[CardLayout]:
     if run is None:
         with Threads(usable_cores(), lambda: None) as pool:
             return bake_cards(scene, pool.run)
-    scene = complete(scene)
+    return cached(CardLayout, scene, None, functools.partial(_bake, complete(scene), run))
+
+
+def _bake(scene: Scene, run: Run) -> Baked[CardLayout]:
     contents = gather(scene)
     world, fog = build_world(scene, contents).world, analytic_lattice(contents, assemble(contents.shapes).origin)
     lights = sharp_lights(world, fog.corners)[:MOST_CARDS] if fog else []

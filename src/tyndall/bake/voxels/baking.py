@@ -1,8 +1,11 @@
 """From a scene to its fog and light as 3D textures."""
 
+import functools
+
 import numpy as np
 
 from tyndall.bake.pieces import Baked
+from tyndall.bake.store import cached
 from tyndall.bake.voxels.direct import direct_light
 from tyndall.bake.voxels.lamps import sharp_lights
 from tyndall.bake.voxels.lattices import LONGEST_SIDE, Lattice, plan_lattices
@@ -32,7 +35,7 @@ _DIRECT_CELLS = 500_000
 def bake_voxels(
     scene: Scene, resolution: int | None = None, *, whole: bool = False, effort: float = 1.0, run: Run | None = None
 ) -> Baked[VoxelLayout] | None:
-    """Bake a scene's grids with their light; None if there is no fog to bake.
+    """Bake a scene's grids with their light, or find them in the cache; None if there is no fog to bake.
 
     Args:
         scene: Its camera plays no part.
@@ -55,7 +58,8 @@ def bake_voxels(
         return None
     if effort < _QUICK:
         lattices = [lattice.within(4 * _COARSE_CELLS / len(lattices)) for lattice in lattices]
-    return _bake(scene, lattices, effort, np.inf if resolution else _MOST_BYTES, run)
+    make = functools.partial(_bake, scene, lattices, effort, np.inf if resolution else _MOST_BYTES, run)
+    return cached(VoxelLayout, scene, (resolution, effort, [lattice.is_grid for lattice in lattices]), make)
 
 
 def _bake(scene: Scene, lattices: list[Lattice], effort: float, most_bytes: float, run: Run) -> Baked[VoxelLayout]:
