@@ -71,6 +71,14 @@ export class BakedLight {
     this.onChange?.();
   }
 
+  /** Back to no light at all. */
+  clear(): void {
+    this.layout = this.shown = undefined;
+    this.uniforms.tyBakedScale.value.x = 0;
+    this.version++;
+    this.onChange?.();
+  }
+
   dispose(): void {
     this.layout = undefined;
     this.uniforms.tyBakedIndex.value.dispose();
