@@ -34,6 +34,8 @@ export interface Turn {
 export interface Technique {
   /** True if the light is already as the eye sees it, so that no fog should dim it further. */
   readonly seen?: boolean;
+  /** True if the light is sampled with `tyJitter` and written by `tyWriteNoisy`, to be evened out among columns. */
+  readonly noisy?: boolean;
   draw(turn: Turn): void;
   dispose(): void;
 }

@@ -16,3 +16,9 @@ void tyWrite(vec3 light, vec3 depth) {
   tyLightOut = vec4(tyStorable(light * tyLightScale, 3e4), opacity);
   tyDepthOut = vec4(depth, opacity);
 }
+
+// For a `noisy` technique: the alpha tells smooth.glsl which columns are alike.
+void tyWriteNoisy(TyRay ray, vec3 light, vec3 depth) {
+  tyWrite(light, depth);
+  tyLightOut.a = tyProgress(ray.surface);
+}

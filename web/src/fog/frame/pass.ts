@@ -3,6 +3,7 @@ import {
   BufferGeometry,
   GLSL3,
   HalfFloatType,
+  type Material,
   Mesh,
   NoBlending,
   ShaderMaterial,
@@ -27,15 +28,22 @@ export function passMaterial(fragmentShader: string, providers: Provider[], more
   });
 }
 
+/** Replace a material's defines. It is compiled again only if they differ. */
+export function setDefines(material: ShaderMaterial, defines: NonNullable<Provider["defines"]>): void {
+  if (JSON.stringify(defines) === JSON.stringify(material.defines)) return;
+  material.defines = defines;
+  material.needsUpdate = true;
+}
+
 /** A filterable half-float target with `count` attachments. */
 export function halfTarget(count = 2) {
   return new WebGLRenderTarget(1, 1, { count, type: HalfFloatType, depthBuffer: false });
 }
 
 /** One triangle that covers the viewport. */
-export function screenMesh() {
+export function screenMesh(material?: Material) {
   const corners = new BufferAttribute(new Float32Array([-1, -1, 0, 3, -1, 0, -1, 3, 0]), 3);
-  const mesh = new Mesh(new BufferGeometry().setAttribute("position", corners));
+  const mesh = new Mesh(new BufferGeometry().setAttribute("position", corners), material);
   mesh.frustumCulled = false;
   mesh.layers.enableAll();
   return mesh;

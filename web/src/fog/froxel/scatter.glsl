@@ -1,0 +1,110 @@
+// The `froxel` technique for analytic fog. Each volume's stretch of a froxel is integrated on its own, so edges are
+// exact, and each light gets samples placed where it shines. See docs/real-time.md.
+#include "./stretch.glsl"
+#include "./lamps.glsl"
+#include "../baked/baked.glsl"
+
+uniform float tyGlowSamples;
+
+// Nits per unit of scattering that fog at `p` sends back along the ray.
+vec3 scattered(TyLight light, vec3 p, vec3 direction, float anisotropy) {
+  vec3 toLight;
+  float distance;
+  vec3 lux = tyIlluminance(light, p, toLight, distance);
+  return lux * tyPhase(anisotropy, dot(toLight, direction)) * tyShadow(light, p, vec3(0)) * tyClearToLight(p, toLight, distance);
+}
+
+// Emission, and the light that comes from all round. Both vary slowly, so a few samples find their mean.
+vec3 glow(TyRay ray, Stretch stretch, vec3 emission, float jitter) {
+  vec3 light = vec3(0), total = vec3(1e-30);
+  for (float index = jitter; index < tyGlowSamples; index++) {
+    vec2 at = byOpacity(stretch, index / tyGlowSamples);
+    vec3 p = ray.origin + at.x * ray.direction;
+#ifdef BAKED
+    vec3 around = tyBakedInscatter(p, ray.direction, stretch.scattering.w);
+#else
+    vec3 around = tyAmbientInscatter(p, ray.direction, stretch.scattering.w);
+#endif
+    vec3 weight = seenAt(ray, stretch, at.x) * at.y;
+    light += weight * (emission + stretch.scattering.rgb * around);
+    total += weight;
+  }
+#ifdef ONE_VOLUME
+  // The weights' exact sum is known, which leaves no noise in even light.
+  return light / total * stretch.column * tyMeanClear(stretch.extinction * stretch.column);
+#else
+  return light / tyGlowSamples;
+#endif
+}
+
+vec3 sunlight(TyRay ray, Stretch stretch, TyLight sun, float samples, float jitter) {
+  vec3 light = vec3(0);
+  sun.kind = TY_SUN;
+  for (float index = jitter; index < samples; index++) {
+    vec2 at = byOpacity(stretch, index / samples);
+    light += at.y * seenAt(ray, stretch, at.x) * scattered(sun, ray.origin + at.x * ray.direction, ray.direction, stretch.scattering.w);
+  }
+  return light / samples;
+}
+
+// With the lamp `gap` off the ray, a point `s` past the nearest one scatters through an angle whose half has the
+// tangent x = (r + s) / gap, and then s = gap (x - 1/x) / 2. Samples even in atan(k x) cancel the inverse square, as
+// equiangular ones do, and with k = (1 + g) / (1 - g) most of the phase function too. They are drawn along the chord
+// between the ends' unit vectors (1, k x), which needs no trigonometry.
+vec3 lamplight(TyRay ray, Stretch stretch, vec2 ends, TyLight lamp, float samples, float jitter) {
+  ends = tyClipToLight(lamp, ray.origin, ray.direction, ends);
+  if (ends.x >= ends.y) return vec3(0);
+  float nearest = dot(lamp.position - ray.origin, ray.direction);
+  vec2 past = ends - nearest;
+  // A ray that only points at the lamp may be taken to miss it by a little, which keeps the tangents in range.
+  float gap = max(distance(ray.origin + nearest * ray.direction, lamp.position), max(1e-3, 0.01 * max(past.x, -past.y)));
+  vec2 tangents = (sqrt(past * past + gap * gap) + abs(past)) / gap;
+  float g = stretch.scattering.w, k = sqrt((1.0 + g) / (1.0 - g));
+  tangents = k * mix(tangents, 1.0 / tangents, lessThan(past, vec2(0)));
+  vec2 first = normalize(vec2(1, tangents.x)), last = normalize(vec2(1, tangents.y));
+  vec3 light = vec3(0);
+  for (float index = jitter; index < samples; index++) {
+    vec2 chord = mix(first, last, index / samples);
+    float x = chord.y / (k * chord.x), distance = clamp(nearest + 0.5 * gap * (x - 1.0 / x), ends.x, ends.y);
+    float metres = (1.0 + 1.0 / (x * x)) / (chord.x * chord.x);
+    light += metres * seenAt(ray, stretch, distance) * scattered(lamp, ray.origin + distance * ray.direction, ray.direction, g);
+  }
+  return light * (0.5 * gap * first.x * last.x * (tangents.y - tangents.x) / (k * samples));
+}
+
+void main() {
+  TyRay ray = tyRay();
+  float jitter = fract(tyJitter() + 0.618034 * ray.slice), samples;
+  vec3 light = vec3(0), depth = vec3(0);
+  for (int volume = 0; volume < tyDenseCount; volume++) {
+    Stretch stretch;
+    stretch.span = tyFindSpan(volume, ray.origin, ray.direction, stretch.extinction);
+    stretch.ends = tyInterval(stretch.span, ray.near, ray.far);
+    stretch.column = tyColumn(stretch.span, stretch.ends.x, stretch.ends.y);
+    if (stretch.column <= 0.0) continue;
+    vec3 extinction = stretch.extinction;
+    vec3 present = mix(extinction, vec3(1e30), equal(extinction, vec3(0)));
+    stretch.thinnest = min(present.r, min(present.g, present.b));
+    stretch.scattering = tyVolumeTexel(volume, tyScatteringTexel);
+    depth += extinction * stretch.column;
+    light += glow(ray, stretch, tyVolumeTexel(volume, tyEmissionTexel).rgb, jitter);
+
+    vec3 direct = vec3(0);
+#ifdef SUNS
+    for (int place = 0; place < tyListedSuns; place++) {
+      TyLight sun = listedLight(place, samples);
+      direct += sunlight(ray, stretch, sun, samples, jitter);
+    }
+#endif
+#ifdef LAMPS
+    float visible = min(0.9999 * stretch.column, OPAQUE_DEPTH / stretch.thinnest);
+    vec2 ends = vec2(distanceAt(stretch, 1e-5 * visible), distanceAt(stretch, visible));
+    for (int place = tyListedSuns; place < tyListedCount; place++) {
+      TyLight lamp = listedLight(place, samples);
+      direct += lamplight(ray, stretch, ends, lamp, samples, fract(jitter + 0.618034 * float(place)));
+    }
+#endif
+    light += stretch.scattering.rgb * direct;
+  }
+  tyWriteNoisy(ray, light, depth);
+}
