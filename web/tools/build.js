@@ -2,12 +2,13 @@
  * Builds the scripts.
  *
  *   node tools/build.js library             the npm package's script, without three, in dist/
- *   node tools/build.js viewer FOLDER       the viewer's scripts and style sheet
+ *   node tools/build.js viewer FOLDER       the viewer's scripts, style sheet and page
  *   node tools/build.js page ENTRY [FROM=TO...]   one entry with all that it imports, to standard output;
  *                                           FROM=TO swaps a package for another, such as an older three
  *   node tools/build.js size ENTRY...       the gzipped bytes of each entry, without three
  */
-import { resolve } from "node:path";
+import { copyFile, writeFile } from "node:fs/promises";
+import { basename, resolve } from "node:path";
 import { gzipSync } from "node:zlib";
 import { build } from "esbuild";
 import { glsl } from "./glsl.js";
@@ -19,15 +20,22 @@ const library = { ...common, minify: true, external: ["three"] };
 const commands = {
   library: () => build({ ...library, entryPoints: ["src/fog/index.ts"], outfile: "dist/tyndall.js" }),
 
-  viewer: (folder) =>
-    build({
+  async viewer(folder) {
+    const { metafile } = await build({
       ...common,
       entryPoints: { viewer: "src/viewer/main.ts" },
       outdir: resolve(folder),
       minify: true,
       splitting: true,
-      chunkNames: "viewer-[hash]",
-    }),
+      entryNames: "[name]-[hash]",
+      metafile: true,
+    });
+    const [path, main] = Object.entries(metafile.outputs).find(([, { entryPoint }]) => entryPoint?.endsWith("main.ts"));
+    const imports = main.imports.filter(({ kind }) => kind === "import-statement").map(({ path }) => basename(path));
+    const entry = { script: basename(path), style: basename(main.cssBundle), imports };
+    await writeFile(resolve(folder, "entry.json"), JSON.stringify(entry));
+    await copyFile(resolve(web, "src/viewer/page/index.html"), resolve(folder, "index.html"));
+  },
 
   async page(entry, ...swaps) {
     const alias = { tyndall: "./src/fog/index.ts", ...Object.fromEntries(swaps.map((swap) => swap.split("="))) };

@@ -24,7 +24,7 @@ FLAGS = (
 )
 
 
-class BrowserError(RuntimeError):
+class BrowserError(OSError):
     """There is no browser, or the viewer failed in it."""
 
 

@@ -1,0 +1,1 @@
+"""A scene's surfaces as the viewer draws them: batched, simplified and compressed."""

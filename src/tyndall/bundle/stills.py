@@ -1,0 +1,53 @@
+"""What the viewer takes from a path-traced picture of the scene: its exposure, and a poster."""
+
+import io
+import math
+
+from PIL import Image
+
+from tyndall.bake.pieces import Baked
+from tyndall.bake.store import cached
+from tyndall.bundle.description import Description
+from tyndall.image import Frame
+from tyndall.jobs.render import render
+from tyndall.scene import Scene
+
+_METERED = (128 * 72, 16)
+_POSTER = (960 * 540, 12)
+"""The most pixels, and their samples."""
+
+
+class _Metered(Description):
+    ev100: float
+
+
+def exposure_of(scene: Scene) -> float:
+    """The EV100 at which its own picture is shown."""
+    if scene.render.exposure is not None:
+        return scene.render.exposure
+    metered = cached(_Metered, scene, _view(scene), lambda: Baked(_Metered(ev100=_traced(scene, *_METERED).ev100), {}))
+    return metered.description.ev100
+
+
+def poster_of(scene: Scene, ev100: float) -> bytes:
+    """A WebP."""
+
+    def make() -> Baked[_Metered]:
+        file = io.BytesIO()
+        Image.fromarray(_traced(scene, *_POSTER).display(exposure=ev100)).save(file, "WEBP", quality=75)
+        return Baked(_Metered(ev100=ev100), {"poster.webp": file.getvalue()})
+
+    return cached(_Metered, scene, (_view(scene), ev100), make).files["poster.webp"]
+
+
+def _view(scene: Scene) -> tuple[str, str]:
+    return scene.camera.model_dump_json(), scene.render.model_dump_json()
+
+
+def _traced(scene: Scene, pixels: int, spp: int) -> Frame:
+    width, height = scene.render.size
+    scale = min(1.0, math.sqrt(pixels / (width * height)))
+    size = max(round(width * scale), 1), max(round(height * scale), 1)
+    # The viewer has no panoramic camera, and a poster shows what the viewer will.
+    camera = {"camera.type": "perspective"} if scene.camera.type == "panorama" else {}
+    return render(scene.updated({"render.size": size, **camera}), spp=min(spp, scene.render.spp))

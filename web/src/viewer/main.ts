@@ -1,0 +1,29 @@
+/** Starts the viewer's page. */
+
+import "./page/viewer.css";
+import { fetchManifest } from "./loading/fetching";
+import type { Manifest } from "./manifest";
+import { keepInLink } from "./page/link";
+import { addToolbar } from "./page/toolbar";
+import { Viewer } from "./viewer";
+
+const viewer = new Viewer();
+const { dataset } = document.documentElement;
+Object.assign(window, { viewer });
+
+if ("capture" in dataset) {
+  viewer.held = true;
+  const capturing = import("./capture").then(
+    ({ capture }) =>
+      (manifest: Manifest, frames: number) =>
+        capture(viewer, manifest, frames),
+  );
+  Object.assign(window, { capturing });
+} else {
+  viewer.change({ drift: !matchMedia("(prefers-reduced-motion: reduce)").matches });
+  addToolbar(viewer);
+  keepInLink(viewer);
+  fetchManifest()
+    .then((manifest) => viewer.show(manifest))
+    .catch((error) => viewer.fail(error.message));
+}
