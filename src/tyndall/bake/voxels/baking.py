@@ -67,7 +67,8 @@ def _bake(scene: Scene, lattices: list[Lattice], effort: float, most_bytes: floa
     survey, origin = build_world(scene, contents), assemble(contents.shapes).origin
     lights = sharp_lights(survey.world, np.concatenate([lattice.corners for lattice in lattices]))
     # With only grids, the device applies the brightest lights itself: their shadows stay sharp, and they can move.
-    key_count = _KEYS if all(lattice.is_grid for lattice in lattices) else 0
+    whole = not lattices[-1].is_grid
+    key_count = 0 if whole else _KEYS
     keys, held = lights[:key_count], lights[key_count:]
     media = [sample_medium(lattice, origin, run) for lattice in lattices]
     coarse = [_for_scattered_light(*pair, len(lattices)) for pair in zip(lattices, media, strict=True)]
@@ -85,8 +86,7 @@ def _bake(scene: Scene, lattices: list[Lattice], effort: float, most_bytes: floa
     first = np.cbrt(sum(np.prod(lattice.shape) for lattice in lattices) / _COARSE_CELLS)
     levels = [pack_level(traced, first, "voxels-coarse.bin"), fine] if first > 1.6 * coarseness else [fine]
     layout = VoxelLayout(
-        whole=sum(len(lattice.volumes) for lattice in lattices)
-        >= sum(max(each.density) > 0 for each in contents.volumes),
+        whole=whole,
         keys=[light.stated for light in keys],
         held=[light.stated for light in held],
         levels=[level for level, _ in levels],

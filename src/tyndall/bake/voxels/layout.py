@@ -81,7 +81,7 @@ class VoxelLayout(BaseModel):
 
     format: Literal[1] = 1
     whole: bool
-    """Whether it holds all of the scene's fog, or only the grids."""
+    """Whether it holds analytic fog, which the device then need not draw."""
     keys: list[VoxelLight]
     """At most two lights, which the device applies itself with the baked shadow of the grids."""
     held: list[VoxelLight]

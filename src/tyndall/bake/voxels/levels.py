@@ -35,7 +35,7 @@ def pack_level(traced: list[Traced], coarseness: float, name: str) -> tuple[Voxe
     """With cells so many times as long as those that were traced."""
     width, height, _ = np.max([each.lattice.coarser(coarseness).shape for each in traced], 0).tolist()
     brightest = max((float(light.max()) for each in traced for light in each.lights if light is not None), default=0)
-    light_unit = brightest / _BRIGHTEST or 1.0
+    light_unit = brightest / _BRIGHTEST or 1e-20
     atlas = Atlas(width, height, light_unit)
     lattices = [_pack_lattice(atlas, each, coarseness) for each in traced]
     file = atlas.file()

@@ -1,7 +1,7 @@
 /** The `billboard` technique: baked light cards that face the eye. */
 
 import { CustomBlending, DoubleSide, type InstancedBufferGeometry, Mesh, OneFactor, type ShaderMaterial } from "three";
-import { passMaterial } from "../frame/pass";
+import { passMaterial, setDefines } from "../frame/pass";
 import type { Medium } from "../medium";
 import type { Provider, Technique, Turn } from "../technique";
 import card from "./card.glsl";
@@ -30,6 +30,7 @@ export class Billboard implements Technique {
 
   draw(turn: Turn): void {
     this.#strength.value = this.#medium.densityScale;
+    setDefines(this.#mesh.material, { ...this.#medium.defines });
     if (this.#mesh.geometry.instanceCount) turn.rasterise(this.#mesh);
   }
 

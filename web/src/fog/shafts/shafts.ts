@@ -1,7 +1,7 @@
 /** The `shafts` technique: extract a light's open pixels, blur them toward it, and blend the result back. */
 
 import { CustomBlending, OneFactor, type ShaderMaterial, type Texture } from "three";
-import { halfTarget, passMaterial, screenMesh } from "../frame/pass";
+import { halfTarget, passMaterial, screenMesh, setDefines } from "../frame/pass";
 import type { Lights } from "../lights/lights";
 import type { Provider, Technique, Turn } from "../technique";
 import blend from "./blend.glsl";
@@ -20,9 +20,11 @@ export class Shafts implements Technique {
   readonly #masks = [halfTarget(1), halfTarget(1)];
   readonly #screen = screenMesh();
   readonly #passes: ShaderMaterial[];
+  readonly #medium: Provider;
   readonly #lights: Lights;
 
   constructor({ view, medium, lights }: { view: Provider; medium: Provider; lights: Lights }) {
+    this.#medium = medium;
     this.#lights = lights;
     const providers = [view, medium, lights, { uniforms: this.#uniforms }];
     this.#passes = [extract, blur, blend].map((pass) => passMaterial(pass, providers, pass === blend ? ADDING : {}));
@@ -32,6 +34,7 @@ export class Shafts implements Technique {
     const { renderer, eye, quality } = turn;
     const sources = shaftSources(this.#lights.list, eye.camera, 4 * Math.ceil(quality.steps / 8));
     const target = renderer.getRenderTarget();
+    setDefines(this.#passes[2], { ...this.#medium.defines });
     while (sources.length) {
       this.#uniforms.tyShaftSources.value.fill(0).set(sources.splice(0, 4).flat());
       this.#uniforms.tyShaftMask.value = null;

@@ -13,6 +13,7 @@ export const gridShadowGlsl: string = shadowSource;
 const MOST_LATTICES = 4;
 /** The share of a lattice's longest side that fog drifts before it starts again. */
 const DRIFT = 0.25;
+const BRIGHTEST_TEXEL = 2e4;
 const NONE = [0, 0, 0];
 
 export class Grids {
@@ -44,7 +45,7 @@ export class Grids {
     return this.level?.lattices.length ?? 0;
   }
 
-  /** Whether they hold all of the scene's fog. */
+  /** Whether they hold the analytic fog too. */
   get whole(): boolean {
     return this.layout?.whole ?? false;
   }
@@ -52,6 +53,12 @@ export class Grids {
   /** Whether any has a wind. */
   get drifts(): boolean {
     return this.level?.lattices.some(({ wind }) => wind.some(Boolean)) ?? false;
+  }
+
+  /** The greatest baked light, in lux or nits. */
+  get brightest(): number {
+    const { lattices = [], light_unit = 0 } = this.level ?? {};
+    return Math.max(BRIGHTEST_TEXEL * light_unit, ...lattices.flatMap((lattice) => lattice.emission));
   }
 
   /** The seconds for which the wind has blown. */

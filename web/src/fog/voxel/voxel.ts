@@ -1,7 +1,7 @@
 /** The `voxel` technique: baked fog and light, ray-marched. */
 
 import type { ShaderMaterial } from "three";
-import { passMaterial } from "../frame/pass";
+import { passMaterial, setDefines } from "../frame/pass";
 import type { Lights } from "../lights/lights";
 import type { Provider, Technique, Turn } from "../technique";
 import type { Grids } from "./grids";
@@ -42,10 +42,7 @@ export class Voxel implements Technique {
       TY_HELD: holds && layout.held.length > 0,
       TY_ONLY_KEYS: onlyKeys,
     });
-    if (JSON.stringify(defines) !== JSON.stringify(this.#material.defines)) {
-      this.#material.defines = defines;
-      this.#material.needsUpdate = true;
-    }
+    setDefines(this.#material, defines);
     turn.fill(this.#material);
   }
 
