@@ -5,8 +5,9 @@
 uniform vec3 tyTile;
 // What a pane lets through, and its index of refraction.
 uniform vec4 tyPane;
-// The share of it that is see-through; 1/2 if it is one face of a solid, or 1.
-uniform vec2 tyGlass;
+// The share of it that is see-through; 1/2 if it is one face of a solid, or 1; for a ball, the power of the cosine
+// by which it gathers light toward the middle of its shadow.
+uniform vec3 tyGlass;
 varying vec3 tyPlace;
 
 void tyCast(vec4 surface) {
@@ -18,14 +19,15 @@ void tyCast(vec4 surface) {
   float inside = sqrt(max(tyPane.w * tyPane.w - 1.0 + cosine * cosine, 0.0));
   vec2 outside = cosine * vec2(1, tyPane.w * tyPane.w), amplitude = (outside - inside) / (outside + inside);
   float face = 0.5 * dot(amplitude, amplitude);
-  vec3 passed = pow(tyPane.rgb * surface.rgb * (tyGlass.x * (1.0 - face) / (1.0 + face)) + 1e-9, tyGlass.yyy);
-  gl_FragColor = vec4(mix(vec3(1), passed, surface.a), tyShadowDepth(distance, tyTile.z));
+  float gathered = mix(1.0, (1.0 + 0.5 * tyGlass.z) * pow(cosine, tyGlass.z), 0.8);
+  vec3 passed = pow(tyPane.rgb * surface.rgb * (tyGlass.x * gathered * (1.0 - face) / (1.0 + face)) + 1e-9, tyGlass.yyy);
+  gl_FragColor = vec4(mix(vec3(1), passed, surface.a), tyShadowDepth(distance, tyTile.z > 0.0, tyTile.z));
   // A pane counts behind its own frame too, or its shadow would have a white fringe.
   distance -= most;
 #else
   distance -= min(fwidth(distance), most);
 #endif
-  gl_FragDepth = tyShadowDepth(distance, tyTile.z);
+  gl_FragDepth = tyShadowDepth(distance, tyTile.z > 0.0, tyTile.z);
 #if defined(USE_REVERSED_DEPTH_BUFFER) || defined(USE_REVERSEDEPTHBUF)
   gl_FragDepth = 1.0 - gl_FragDepth;
 #endif

@@ -28,7 +28,7 @@ export interface Caster {
 }
 
 /** What a shadow needs to know of a material. One that is not three's own may give it as `userData.castsAs`. */
-export type CasterLook = Partial<MeshPhysicalMaterial>;
+export type CasterLook = Partial<MeshPhysicalMaterial> & { focus?: number };
 type AnyMesh = Mesh & Partial<Omit<InstancedMesh & SkinnedMesh, "type" | "copy"> & Pick<BatchedMesh, "isBatchedMesh">>;
 
 const bits = new Int32Array(2);
@@ -121,7 +121,7 @@ export class Casters {
     material.clippingPlanes = (look.clipShadows && clippingPlanes) || null;
     const { userData } = material;
     userData.pane.value = [...(color ?? [1, 1, 1]), look.ior ?? 1.5];
-    userData.glass.value = [transmission, look.thickness ? 0.5 : 1];
+    userData.glass.value = [transmission, look.thickness ? 0.5 : 1, look.focus ?? 0];
     const textures = [material.map, material.alphaMap, displacementMap];
     userData.state = [
       [material.id, source.visible, opacity, alphaTest, displacementScale, displacementBias],

@@ -1,5 +1,5 @@
 /** A three.js light as the fog sees it. */
-import { type Light, type RectAreaLight, type SpotLight, Vector3 } from "three";
+import { type Light, Matrix4, type RectAreaLight, type SpotLight, Vector3 } from "three";
 
 export const SUN = 0;
 export const POINT = 1;
@@ -30,7 +30,7 @@ const versine = (angle: number) => 2 * Math.sin(angle / 2) ** 2;
 /** Nothing for a kind of light that has no place or direction, and for one that is dark or holds a NaN. */
 export function lampOf(source: Light): Lamp | undefined {
   const light = source as SpotLight & RectAreaLight & Record<string, unknown>;
-  const kind = [light.isDirectionalLight, light.isPointLight, light.isSpotLight, light.isRectAreaLight].indexOf(true);
+  const kind = [light.isDirectionalLight ?? light.isSunLight, light.isPointLight, light.isSpotLight, light.isRectAreaLight].indexOf(true);
   if (kind < 0) return;
   const position = new Vector3().setFromMatrixPosition(light.matrixWorld);
   const color = new Vector3().setFromColor(light.color).multiplyScalar(light.intensity);
@@ -45,7 +45,8 @@ export function lampOf(source: Light): Lamp | undefined {
     angle /= 2;
     shape = [light.width / 2, light.height / 2, 0];
   } else if (kind !== POINT) {
-    axis.setFromMatrixPosition(light.target.matrixWorld).sub(position).normalize();
+    // A SunLight has no target, and shines toward the origin.
+    axis.setFromMatrixPosition(light.target?.matrixWorld ?? new Matrix4()).sub(position).normalize();
     if (Math.abs(axis.y) < 0.999) across.set(-axis.z, 0, axis.x);
     across.projectOnPlane(axis).normalize();
   }

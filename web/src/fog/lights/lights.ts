@@ -23,6 +23,8 @@ export { default as shadowGlsl } from "./shadow.glsl";
 
 /** The texels in a light's row. */
 const FIELDS = 11;
+/** So many fit in plain uniforms. */
+const FEW = 6;
 /** The range of a light that has none, in GLSL. */
 const ENDLESS = 1e9;
 
@@ -37,6 +39,10 @@ export class Lights {
   focus?: Vector3;
   /** Grows when a light or a shadow changes. */
   version = 0;
+  /** Keeps the lights and shadows as they are, whatever the scene does. */
+  frozen = false;
+  /** Optional, and quicker: they fit the GLSL to the lights of the last update. */
+  readonly defines: Record<string, number | boolean> = {};
   #atlas = new Atlas();
   #casters = new Casters();
   #stamp = 0;
@@ -44,6 +50,7 @@ export class Lights {
   #context?: unknown;
   readonly uniforms = {
     tyLightTable: { value: tableOf(1) },
+    tyLightRows: { value: new Float32Array(4 * FIELDS * FEW) },
     tyLightCount: { value: 0 },
     tyAmbientLight: { value: new Matrix4() },
     ...this.#atlas.uniforms,
@@ -51,6 +58,7 @@ export class Lights {
 
   /** Call it once the scene's matrices are up to date. Returns whether anything has changed. */
   update(renderer: WebGLRenderer, scene: Object3D, camera: Camera): boolean {
+    if (this.frozen) return false;
     if (this.#context !== renderer.properties) this.#atlas.dispose();
     this.#context = renderer.properties;
     const lamps: Lamp[] = [];
@@ -67,6 +75,11 @@ export class Lights {
     lamps.sort((a, b) => +(a.kind === RECT) - +(b.kind === RECT));
     this.list = this.baked ? lamps.filter((lamp) => lamp.kind !== RECT) : lamps;
     this.uniforms.tyLightCount.value = this.list.length;
+    Object.assign(this.defines, {
+      TY_LIGHT_KINDS: lamps.reduce((kinds, lamp) => kinds | (1 << lamp.kind), 0),
+      TY_FEW_LIGHTS: lamps.length <= FEW && (lamps.length > 1 ? FEW : 1),
+      TY_INVERSE_SQUARE: lamps.every((lamp) => lamp.decay === 2 && lamp.range > ENDLESS),
+    });
 
     // Taken before the tiles are laid, which move a sun's position with the viewer.
     const stamp = lamps.reduce((sum, lamp) => stamped(sum, rowOf(lamp)), stamped(+this.baked, ambient));
@@ -105,6 +118,7 @@ export class Lights {
       if (row.some((value, at) => Math.fround(value) !== data[start + at])) uniform.value.needsUpdate = true;
       data.set(row, start);
     });
+    this.uniforms.tyLightRows.value.set(data.subarray(0, 4 * FIELDS * FEW));
   }
 }
 

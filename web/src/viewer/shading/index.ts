@@ -1,0 +1,182 @@
+/** Lights a bundle's surfaces and sky as the path tracer does, and develops them for the screen. */
+import {
+  Box3,
+  type BufferGeometry,
+  type Camera,
+  MathUtils,
+  Matrix3,
+  type Scene,
+  type Material as ThreeMaterial,
+  Vector3,
+  type WebGLRenderer,
+} from "three";
+import type { TyndallFog } from "../../fog";
+import { RECT, SUN } from "../../fog/lights/lights";
+import type { Light, Material, Sky } from "../manifest";
+import { Lamps } from "./lamps";
+import { type SurfaceMaterial, surfaceMaterial, type Textures, type Uniforms } from "./materials";
+import { Reach } from "./reach";
+import { Reflections } from "./reflections";
+import { type FetchBytes, SkyMesh } from "./sky";
+import { survey } from "./survey";
+
+export interface Look {
+  ev100: number;
+  /** 3 x 3, row by row. */
+  white_balance: readonly number[];
+  max_bounces: number;
+}
+
+/** As output.glsl numbers them. */
+const [SCREEN, RAW, REFLECTION] = [0, 1, 2];
+/** With more lamps than this, each surface looks up which of them reach it. */
+const FEW_LAMPS = 2;
+
+export class Shading {
+  /** Whether to write raw nits, for a float target, and to finish all reflections before each frame. */
+  linear = false;
+  #own = {
+    tyExposedFromNits: { value: new Matrix3() },
+    outputKind: { value: SCREEN },
+    gain: { value: 1 },
+    bounces: { value: 1 },
+    scatters: { value: 1 },
+    sunSpread: { value: 0 },
+    rectRows: { value: [0, 0] },
+  };
+  #shared: Uniforms;
+  #materials = new Set<SurfaceMaterial>();
+  #lamps = new Lamps();
+  #reach = new Reach();
+  #reflections: Reflections;
+  #sky: SkyMesh;
+  #bounds = new Box3();
+  #rects = 0;
+  #surveyed = false;
+  #versions = "";
+  #defines = {};
+  #context?: unknown;
+
+  constructor(
+    private renderer: WebGLRenderer,
+    private scene: Scene,
+    private fog: TyndallFog,
+  ) {
+    const providers = [fog.lights, fog.medium, fog.grids, fog.baked, this.#reach];
+    this.#shared = Object.assign({}, ...providers.map((provider) => provider.uniforms), this.#own);
+    this.#sky = new SkyMesh(this.#shared);
+    this.#reflections = new Reflections(renderer, scene);
+    scene.add(this.#lamps, this.#sky);
+  }
+
+  /** It serves any geometry with the same attributes. Call `changed` once its meshes are in the scene. */
+  material(description: Material, textures: Textures, geometry: BufferGeometry): ThreeMaterial {
+    const { maxTextures } = this.renderer.capabilities;
+    const material = surfaceMaterial(description, textures, geometry, this.#shared, maxTextures);
+    this.#materials.add(material);
+    material.addEventListener("dispose", () => {
+      material.tint?.dispose();
+      this.#materials.delete(material);
+    });
+    this.changed();
+    return material;
+  }
+
+  setLights(lights: readonly Light[]): void {
+    this.#lamps.set(lights, this.#shared);
+    this.#sky.setSuns(lights);
+    this.#rects = lights.filter((light) => light.sides && light.color.some(Boolean)).length;
+    const rims = lights.map((light) => (light.type === "sun" ? light.outer_angle : 0));
+    this.#own.sunSpread.value = MathUtils.degToRad(Math.max(0, ...rims)) / 2;
+    this.changed();
+  }
+
+  /** Resolves when all of it has arrived. */
+  setSky(sky: Sky | null, fetchBytes: FetchBytes): Promise<void> {
+    return this.#sky.load(sky, fetchBytes, () => {
+      this.changed();
+      this.fog.onChange?.();
+    });
+  }
+
+  setLook({ ev100, white_balance, max_bounces }: Look): void {
+    const gain = 1 / (1.2 * 2 ** ev100);
+    this.#own.gain.value = gain;
+    this.#own.tyExposedFromNits.value.fromArray(white_balance).transpose().multiplyScalar(gain);
+    this.#own.bounces.value = +(max_bounces > 1);
+    this.changed();
+  }
+
+  /** Says that meshes have come, gone or moved. Changes of light and fog are noticed without it. */
+  changed(): void {
+    this.#surveyed = false;
+  }
+
+  /** Call it before each `render`, with the target set. Returns whether reflections need more frames to be whole. */
+  beforeFrame(camera: Camera): boolean {
+    const { renderer, fog } = this;
+    camera.updateMatrixWorld();
+    const visitor = new Vector3().setFromMatrixPosition(camera.matrixWorld);
+    fog.lights.focus = visitor;
+    if (!this.#surveyed) this.#survey(visitor);
+    const versions = [fog.medium.version, fog.baked.version, fog.grids.count, fog.grids.densityScale].join();
+    if (!this.#surveyed || versions !== this.#versions || renderer.properties !== this.#context) {
+      this.#prepare(camera);
+      this.#reflections.probes.expire();
+    }
+    [this.#surveyed, this.#versions, this.#context] = [true, versions, renderer.properties];
+    const defines = { ...fog.medium.defines, ...fog.grids.defines, ...fog.lights.defines, ...this.#defines };
+    const key = JSON.stringify(defines);
+    if (key !== this.#adopted) {
+      for (const material of [...this.#materials, ...this.#lamps.materials]) {
+        material.adopt(defines);
+        material.tint?.adopt({});
+      }
+      this.#sky.material.adopt({});
+    }
+    this.#adopted = key;
+
+    const { outputKind, scatters, bounces } = this.#own;
+    const flat = "isPerspectiveCamera" in camera && !renderer.xr.isPresenting && !fog.quality.startsWith("low");
+    // The fog's hook would draw the shadows from within the first probe, without the object that it stands in.
+    fog.lights.frozen = false;
+    if (this.#reflections.probes.busy) fog.lights.update(renderer, this.scene, camera);
+    fog.lights.frozen = this.#reflections.probes.busy;
+    [outputKind.value, scatters.value] = [REFLECTION, bounces.value];
+    this.#reflections.draw(this.linear, flat ? camera : undefined);
+    [outputKind.value, scatters.value] = [this.linear ? RAW : SCREEN, 1];
+    fog.lights.frozen = false;
+    return this.#reflections.probes.busy;
+  }
+
+  #adopted = "";
+
+  dispose(): void {
+    this.scene.remove(this.#lamps, this.#sky);
+    for (const part of [...this.#materials, this.#lamps, this.#sky, this.#reach, this.#reflections]) part.dispose();
+  }
+
+  #survey(visitor: Vector3): void {
+    const found = survey(this.scene, this.#sky);
+    this.#bounds = found.bounds;
+    this.#reflections.arrange(found, visitor);
+    for (const { mesh, material } of found.shiny) {
+      if (!material.tint) continue;
+      mesh.material = [material.tint, material];
+      mesh.geometry.groups = [0, 1].map((materialIndex) => ({ start: 0, count: Infinity, materialIndex }));
+    }
+    this.#adopted = "";
+  }
+
+  /** Fits the shaders to the lights. */
+  #prepare(camera: Camera): void {
+    const { lights, baked } = this.fog;
+    lights.baked = baked.loaded;
+    lights.update(this.renderer, this.scene, camera);
+    const pointlike = lights.list.filter((lamp) => lamp.kind !== RECT).length;
+    this.#own.rectRows.value = [pointlike, pointlike + this.#rects];
+    const CULLED = lights.list.filter((lamp) => lamp.kind !== SUN).length > FEW_LAMPS;
+    if (CULLED) this.#reach.build(lights.list, this.#bounds, this.#own.gain.value);
+    this.#defines = { CULLED, LIT: lights.list.length > 0, RECTS: this.#rects > 0, TY_SMOOTH_SHADOWS: true };
+  }
+}

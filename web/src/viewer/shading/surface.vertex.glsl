@@ -1,0 +1,52 @@
+#include <common>
+#include <logdepthbuf_pars_vertex>
+
+// With multisampling, a pixel's centre may lie beyond its triangle, and so beyond the wall that the triangle meets.
+centroid out vec3 vPoint;
+out vec3 vFromEye;
+#ifdef SMOOTH
+centroid out vec3 vNormal;
+#endif
+#ifdef TANGENTS
+in vec4 tangent;
+out vec4 vTangent;
+#endif
+#ifdef TEXTURED
+out vec4 vUv;
+#endif
+#ifdef SECOND_UV
+in vec2 uv1;
+#endif
+#ifdef COLORED
+in vec4 color;
+centroid out vec4 vColor;
+#endif
+
+void main() {
+  mat4 worldFromMesh = modelMatrix;
+#ifdef USE_INSTANCING
+  worldFromMesh *= instanceMatrix;
+#endif
+  vPoint = (worldFromMesh * vec4(position, 1)).xyz;
+  vFromEye = vPoint - cameraPosition;
+  mat3 linear = mat3(worldFromMesh);
+  mat3 cofactors = mat3(cross(linear[1], linear[2]), cross(linear[2], linear[0]), cross(linear[0], linear[1]));
+  float handedness = sign(dot(linear[0], cofactors[0]));
+#ifdef SMOOTH
+  vNormal = normalize(cofactors * normal) * handedness;
+#endif
+#ifdef TANGENTS
+  vTangent = vec4(normalize(linear * tangent.xyz), tangent.w * handedness);
+#endif
+#ifdef SECOND_UV
+  vUv = vec4(uv, uv1);
+#elif defined(TEXTURED)
+  vUv = vec4(uv, 0, 0);
+#endif
+#ifdef COLORED
+  vColor = color;
+#endif
+  #include <begin_vertex>
+  #include <project_vertex>
+  #include <logdepthbuf_vertex>
+}
