@@ -30,7 +30,12 @@ const versine = (angle: number) => 2 * Math.sin(angle / 2) ** 2;
 /** Nothing for a kind of light that has no place or direction, and for one that is dark or holds a NaN. */
 export function lampOf(source: Light): Lamp | undefined {
   const light = source as SpotLight & RectAreaLight & Record<string, unknown>;
-  const kind = [light.isDirectionalLight ?? light.isSunLight, light.isPointLight, light.isSpotLight, light.isRectAreaLight].indexOf(true);
+  const kind = [
+    light.isDirectionalLight ?? light.isSunLight,
+    light.isPointLight,
+    light.isSpotLight,
+    light.isRectAreaLight,
+  ].indexOf(true);
   if (kind < 0) return;
   const position = new Vector3().setFromMatrixPosition(light.matrixWorld);
   const color = new Vector3().setFromColor(light.color).multiplyScalar(light.intensity);
@@ -46,7 +51,10 @@ export function lampOf(source: Light): Lamp | undefined {
     shape = [light.width / 2, light.height / 2, 0];
   } else if (kind !== POINT) {
     // A SunLight has no target, and shines toward the origin.
-    axis.setFromMatrixPosition(light.target?.matrixWorld ?? new Matrix4()).sub(position).normalize();
+    axis
+      .setFromMatrixPosition(light.target?.matrixWorld ?? new Matrix4())
+      .sub(position)
+      .normalize();
     if (Math.abs(axis.y) < 0.999) across.set(-axis.z, 0, axis.x);
     across.projectOnPlane(axis).normalize();
   }

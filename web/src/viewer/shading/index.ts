@@ -31,6 +31,8 @@ export interface Look {
 const [SCREEN, RAW, REFLECTION] = [0, 1, 2];
 /** With more lamps than this, each surface looks up which of them reach it. */
 const FEW_LAMPS = 2;
+/** The qualities that do without mirrored views. */
+const LEAN: unknown[] = ["lowest", "low"];
 
 export class Shading {
   /** Whether to write raw nits, for a float target, and to finish all reflections before each frame. */
@@ -55,6 +57,7 @@ export class Shading {
   #surveyed = false;
   #versions = "";
   #defines = {};
+  #adopted = "";
   #context?: unknown;
 
   constructor(
@@ -137,7 +140,7 @@ export class Shading {
     this.#adopted = key;
 
     const { outputKind, scatters, bounces } = this.#own;
-    const flat = "isPerspectiveCamera" in camera && !renderer.xr.isPresenting && !fog.quality.startsWith("low");
+    const flat = "isPerspectiveCamera" in camera && !renderer.xr.isPresenting && !LEAN.includes(fog.quality);
     // The fog's hook would draw the shadows from within the first probe, without the object that it stands in.
     fog.lights.frozen = false;
     if (this.#reflections.probes.busy) fog.lights.update(renderer, this.scene, camera);
@@ -148,8 +151,6 @@ export class Shading {
     fog.lights.frozen = false;
     return this.#reflections.probes.busy;
   }
-
-  #adopted = "";
 
   dispose(): void {
     this.scene.remove(this.#lamps, this.#sky);

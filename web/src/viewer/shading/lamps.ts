@@ -35,7 +35,7 @@ export class Lamps extends Group {
     }
   }
 
-  dispose(): void {
+  override dispose(): void {
     for (const material of this.materials.splice(0)) material.dispose();
     this.#square.dispose();
     this.clear();

@@ -34,6 +34,8 @@ export class Mirror {
   readonly bounds = new Box3();
   /** Texels in a radian; 0 while there is no picture for this view. */
   scale = 0;
+  /** How far the highest of its meshes lies above its plane. What is lower is not drawn. */
+  lift = 0;
   #camera = Object.assign(new PerspectiveCamera(), { matrixWorldAutoUpdate: false, updateProjectionMatrix() {} });
 
   /** Surfaces within `tolerance` of the plane share its picture, as a pavement does a road's. */
@@ -80,7 +82,7 @@ export class Mirror {
     const lens = camera.projectionMatrix.copy(viewer.projectionMatrix).elements;
     const widest = (axis: number) => (1 + Math.abs(lens[8 + axis])) / lens[5 * axis];
     const steepest = Math.abs(normal.x) * widest(0) + Math.abs(normal.y) * widest(1) + Math.abs(normal.z);
-    const near = [...normal, constant - 0.003 * height].map((value) => (1.99 * value) / steepest);
+    const near = [...normal, constant - this.lift - 0.003 * height].map((value) => (1.99 * value) / steepest);
     const reversed = viewer.reversedDepth;
     near.forEach((value, column) => {
       const w = lens[4 * column + 3];
@@ -94,7 +96,9 @@ export class Mirror {
 /** The planes that matter most from where the visitor stands, each with the meshes that lie in it. */
 export function findMirrors(shiny: readonly Shiny[], visitor: Vector3): Mirror[] {
   const faces = shiny
-    .filter(({ mesh, sheen }) => sheen.roughness < MIRRORED_ROUGHNESS && !sheen.refracts && !("isInstancedMesh" in mesh))
+    .filter(
+      ({ mesh, sheen }) => sheen.roughness < MIRRORED_ROUGHNESS && !sheen.refracts && !("isInstancedMesh" in mesh),
+    )
     .flatMap((item) => {
       const size = item.bounds.getSize(new Vector3()).length();
       const planes = planesOf(item.mesh, visitor, size / 1e4);
@@ -113,17 +117,22 @@ export function findMirrors(shiny: readonly Shiny[], visitor: Vector3): Mirror[]
   const taken = new Set<Mesh>();
   for (const { mesh, bounds, plane, sheen, worth } of faces) {
     if (taken.has(mesh)) continue;
+    const liftIn = (mirror: Mirror) => mirror.plane.distanceToPoint(plane.projectPoint(visitor, new Vector3()));
     const holds = (mirror: Mirror) =>
-      mirror.plane.normal.dot(plane.normal) > 0.999 &&
-      Math.abs(mirror.plane.distanceToPoint(plane.projectPoint(visitor, new Vector3()))) < mirror.tolerance;
+      mirror.plane.normal.dot(plane.normal) > 0.999 && Math.abs(liftIn(mirror)) < mirror.tolerance;
     let mirror = mirrors.find(holds);
     // Each costs a view of the scene, so a second must be a real mirror.
-    if (!mirror && mirrors.length < MOST_MIRRORS && (sheen.strength > 0.5 ? worth > 0.002 : !mirrors.length && worth > 0.04)) {
+    if (
+      !mirror &&
+      mirrors.length < MOST_MIRRORS &&
+      (sheen.strength > 0.5 ? worth > 0.002 : !mirrors.length && worth > 0.04)
+    ) {
       const polished = sheen.strength > 0.5 && sheen.roughness < 0.1;
       mirror = new Mirror(plane, (polished ? 0.01 : 0.1) * plane.distanceToPoint(visitor), polished);
       mirrors.push(mirror);
     }
     if (!mirror) continue;
+    mirror.lift = Math.max(mirror.lift, liftIn(mirror));
     mirror.meshes.push(mesh);
     mirror.bounds.union(bounds);
     taken.add(mesh);

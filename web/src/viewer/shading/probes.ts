@@ -4,7 +4,7 @@ import {
   CubeCamera,
   HalfFloatType,
   LinearMipmapLinearFilter,
-  Matrix4,
+  type Matrix4,
   type Mesh,
   type Scene,
   Vector3,

@@ -76,7 +76,7 @@ export class SkyMesh extends Mesh<BufferGeometry, SurfaceMaterial> {
     });
   }
 
-  dispose(): void {
+  override dispose(): void {
     this.#wanted = null;
     this.#show("base");
     this.#show("detail");
@@ -88,6 +88,7 @@ export class SkyMesh extends Mesh<BufferGeometry, SurfaceMaterial> {
     const uniform = this.material.uniforms[name];
     uniform.value?.dispose();
     const filters = { minFilter: LinearFilter, magFilter: LinearFilter, generateMipmaps: false };
-    uniform.value = texture && Object.assign(texture, filters, { wrapS: RepeatWrapping, flipY: false, needsUpdate: true });
+    uniform.value =
+      texture && Object.assign(texture, filters, { wrapS: RepeatWrapping, flipY: false, needsUpdate: true });
   }
 }

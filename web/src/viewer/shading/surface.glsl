@@ -43,7 +43,7 @@ void main() {
 #endif
   gl_FragColor = vec4(light, 1);
   #include <tonemapping_fragment>
-#ifdef UNLIT
+#if defined(UNLIT) && defined(TY_FRAME)
   unlit *= tyTransmittance;
 #endif
   light = gl_FragColor.rgb;
