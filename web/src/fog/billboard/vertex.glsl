@@ -5,22 +5,22 @@ in vec4 start, end; // Each with the radius there.
 in vec4 across; // With 1 for a halo.
 in vec4 tint;
 uniform float tyCardSides;
-flat out vec4 tyStart, tyAlong, tySide, tyTint, tyFacing;
+flat out vec4 cardStart, cardAlong, cardSide, cardTint, cardFacing;
 
 void main() {
   vec3 along = end.xyz - start.xyz, axis = normalize(along), middle = start.xyz + 0.5 * along;
   vec3 toEye = tyOrthographic ? transpose(mat3(viewMatrix))[2] : cameraPosition - middle;
   vec3 side = normalize(cross(axis, toEye) + 1e-6 * across.xyz);
   if (across.w > 0.0) along = normalize(cross(toEye, side)) * length(along);
-  tyFacing = vec4(cross(side, normalize(along)), across.w);
-  tyStart = vec4(middle - 0.5 * along, start.w);
-  tyAlong = vec4(along, end.w);
-  tyTint = tint;
+  cardFacing = vec4(cross(side, normalize(along)), across.w);
+  cardStart = vec4(middle - 0.5 * along, start.w);
+  cardAlong = vec4(along, end.w);
+  cardTint = tint;
   // The pictures span half a turn. From the other half, they are seen mirrored.
   float halfTurns = atan(dot(side, cross(axis, across.xyz)), dot(side, across.xyz)) / 3.1415927;
   if (halfTurns < 0.0) side = -side, halfTurns += 1.0;
-  tySide = vec4(side, float(gl_InstanceID) * tyCardSides + 0.5 + halfTurns * (tyCardSides - 1.0));
-  vec3 corner = tyStart.xyz + along * position.y + side * position.x * mix(start.w, end.w, position.y);
+  cardSide = vec4(side, float(gl_InstanceID) * tyCardSides + 0.5 + halfTurns * (tyCardSides - 1.0));
+  vec3 corner = cardStart.xyz + along * position.y + side * position.x * mix(start.w, end.w, position.y);
   gl_Position = projectionMatrix * viewMatrix * vec4(corner, 1);
   // The fog's own span cuts it off, not the camera's planes.
   gl_Position.z = 0.0;
