@@ -28,3 +28,8 @@ def halo(angle, distance, density, g=0.0, reach=np.inf):
     theta = (edges[1:] + edges[:-1]) / 2
     path = foot + gap * np.tan(theta) + gap / np.cos(theta)
     return (density * phase(g, -np.sin(theta)) * np.exp(-density * path)).sum() * (edges[1] - edges[0]) / gap
+
+
+def from_srgb(codes):
+    value = codes / 255
+    return np.where(value < 0.04045, value / 12.92, ((value + 0.055) / 1.055) ** 2.4)

@@ -3,7 +3,7 @@ import { BakedLight } from "./baked";
 import { Cards } from "./billboard/cards";
 import { Frame } from "./frame/frame";
 import { listen, type Visit } from "./frame/hooks";
-import { Lights } from "./lights/lights";
+import { Lights, SUN } from "./lights/lights";
 import { type FogKeys, Medium } from "./medium";
 import type { Vector } from "./medium/keys";
 import { Mix } from "./mix";
@@ -43,6 +43,10 @@ export class TyndallFog {
   readonly #mix: Mix;
   readonly #stopListening: () => void;
   readonly #changed = () => this.onChange?.();
+  /** Frees what the next frame can make again. With the context lost, that makes three.js forget the dead objects. */
+  readonly #release = () => {
+    for (const part of [this.#frame, this.#mix, this.medium, this.lights]) part.dispose();
+  };
 
   /** `fogs` has the keys of a scene file's `[[fog]]` table, or is a list of such. */
   constructor(
@@ -64,6 +68,7 @@ export class TyndallFog {
     this.dimLights = dimLights;
     this.set(fogs);
     this.baked.onChange = this.grids.onChange = this.cards.onChange = this.#changed;
+    renderer.domElement.addEventListener("webglcontextlost", this.#release);
     renderer.domElement.addEventListener("webglcontextrestored", this.#changed);
     this.#stopListening = listen(renderer, { scene, begin: (camera) => this.#begin(camera) });
   }
@@ -112,8 +117,9 @@ export class TyndallFog {
   dispose(): void {
     this.#stopListening();
     this.#renderer.domElement.removeEventListener("webglcontextrestored", this.#changed);
-    for (const part of [this.#frame, this.#mix, this.medium, this.lights, this.baked, this.grids, this.cards])
-      part.dispose();
+    this.#renderer.domElement.removeEventListener("webglcontextlost", this.#release);
+    this.#release();
+    for (const part of [this.baked, this.grids, this.cards]) part.dispose();
     this.#changed();
   }
 
@@ -139,6 +145,7 @@ export class TyndallFog {
       techniques,
       quality: typeof this.quality === "string" ? QUALITIES[this.quality] : this.quality,
       extent: { bounds, endless, freePath: grids.count && !endless ? Infinity : 1 / Math.min(...densities) },
+      evenlyLit: lights.list.every((lamp) => lamp.kind === SUN),
       dimming: this.dimLights
         ? { uniforms: { ...medium.uniforms, ...grids.uniforms }, defines: { ...medium.defines, ...grids.defines } }
         : undefined,
@@ -155,7 +162,7 @@ export class TyndallFog {
         [emission, light?.ambient ?? [], light?.directed ?? []].flat(),
       ),
       256 * baked.uniforms.tyBakedScale.value.x,
-      grids.uniforms.tyGridState.value.y,
+      grids.brightest,
     );
   }
 }

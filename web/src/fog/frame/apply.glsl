@@ -5,8 +5,9 @@
 uniform highp sampler2D tySummedLight;
 uniform highp sampler2D tySummedClear;
 uniform vec4 tyViewport;
-// From gl_FragCoord.z to an orthographic camera's view depth: a scale and an offset. z: one step of the output, or 0.
-uniform vec3 tyOutput;
+// x, y: the scale and offset from gl_FragCoord.z to an orthographic camera's view depth. z: one step of the output,
+// or 0. w: how bright the fog past a column's end is taken to be, beside that in it.
+uniform vec4 tyOutput;
 
 // For the material itself: the transmittance that was applied to its colour.
 vec3 tyTransmittance = vec3(1);
@@ -35,18 +36,24 @@ TyFog tyFogApart(vec2 cell, float progress, float blendedEnd) {
   // In front of a smooth surface the columns are alike, and one filtered lookup serves for all four.
   bool alike = abs(tySummed(tySummedLight, floor(cell) + 0.5, 0.0).a - blendedEnd) < 0.002 * (blendedEnd - progress);
   TyFog sum = TyFog(vec3(0), vec3(0));
-  float total = 0.0;
+  float total = 0.0, end = 0.0;
   for (int index = alike ? 3 : 0; index < 4; index++) {
     vec2 column = alike ? cell : min(corner + vec2(index & 1, index >> 1), tyFroxels.xy - 0.5);
     vec2 nearness = 1.01 - abs(column - cell);
-    float reached = (progress + 1e-7) / (tySummed(tySummedLight, column, 0.0).a + 1e-7);
+    float ownEnd = tySummed(tySummedLight, column, 0.0).a + 1e-7, reached = (progress + 1e-7) / ownEnd;
     // A column that stops short knows nothing of the fog beyond, so it counts least.
     float miss = 0.02 + max(1.0 - reached, 4.0 * min(reached - 1.0, 1e3));
     float weight = nearness.x * nearness.y / (miss * miss);
     tyAddColumn(sum, column, reached, weight);
     total += weight;
+    end += weight * ownEnd;
   }
-  return TyFog(sum.light / total, sum.clear / total);
+  // Through a gap that every column misses, the fog is taken to go on as it began.
+  end /= total;
+  float further = max(progress * (1.0 - end) / (end * (1.0 - progress) + 1e-12) - 1.0, 0.0);
+  vec3 depth = -log(clamp(sum.clear / total, 1e-9, 1.0)), beyond = depth * further;
+  vec3 gain = exp(-depth) * further * tyMeanClear(beyond) / tyMeanClear(depth);
+  return TyFog(sum.light / total * (1.0 + tyOutput.w * min(gain, 30.0)), exp(-depth - beyond));
 }
 
 TyFog tyFogHere() {

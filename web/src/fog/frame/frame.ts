@@ -11,7 +11,6 @@ import {
   type PerspectiveCamera,
   type Scene,
   UnsignedByteType,
-  Vector3,
   Vector4,
   type WebGLRenderer,
   type WebGLRenderList,
@@ -31,6 +30,8 @@ export interface Plan {
   readonly techniques: Technique[];
   readonly quality: Quality;
   readonly extent: Extent;
+  /** False if there are lamps, whose glow does not carry on along a ray as daylight does. */
+  readonly evenlyLit: boolean;
   /** The fog that dims three.js's own lights on their way to a surface, if any does. */
   readonly dimming?: Provider;
 }
@@ -45,7 +46,7 @@ export class Frame {
   private readonly depth = new DepthPass();
   private readonly layers = new Layers(this.view);
   private readonly backdrop = new Backdrop();
-  private readonly output = { tyViewport: { value: new Vector4() }, tyOutput: { value: new Vector3() } };
+  private readonly output = { tyViewport: { value: new Vector4() }, tyOutput: { value: new Vector4() } };
   /** By their place among the renders in progress and their size, so that mirrors and split screens keep their own. */
   private readonly eyes = new Map<string, Eye>();
   private readonly fogged = new Set<Material>();
@@ -87,7 +88,7 @@ export class Frame {
         // A sky that the app draws itself covers the backdrop.
         if (object === this.backdrop.mesh && visit.list?.opaque.some(({ material }) => material.userData.sky)) return;
         this.view.show(eye);
-        this.describeOutput(seer);
+        this.describeOutput(seer, plan);
         draw(...call);
       },
       end: () => {
@@ -154,7 +155,7 @@ export class Frame {
     return this.sliced > 0 ? quality.slices : 1;
   }
 
-  private describeOutput(camera: Camera): void {
+  private describeOutput(camera: Camera, { evenlyLit }: Plan): void {
     const { renderer } = this;
     const { tyViewport, tyOutput } = this.output;
     if (camera.viewport) tyViewport.value.copy(camera.viewport);
@@ -163,7 +164,7 @@ export class Frame {
     const [stretch, shift] = camera.reversedDepth ? [1, 0] : [2, -1];
     const target = renderer.getRenderTarget();
     const bytes = isShown(target) && (!target || target.texture.type === UnsignedByteType);
-    tyOutput.value.set(-stretch / scale, (offset - shift) / scale, bytes ? 0.98 / 255 : 0);
+    tyOutput.value.set(-stretch / scale, (offset - shift) / scale, bytes ? 0.98 / 255 : 0, evenlyLit ? 1 : 0.2);
   }
 
   private drawObject(graft: Graft, plain: Draw, call: Parameters<Draw>): void {
