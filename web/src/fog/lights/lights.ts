@@ -46,8 +46,9 @@ export class Lights {
   #atlas = new Atlas();
   #casters = new Casters();
   #stamp = 0;
-  /** three makes this anew when it gets a lost context back. */
-  #context?: unknown;
+  #canvas?: HTMLCanvasElement;
+  /** What is freed while the context is lost is made anew when it is back. */
+  #lost = () => this.dispose();
   readonly uniforms = {
     tyLightTable: { value: tableOf(1) },
     tyLightRows: { value: new Float32Array(4 * FIELDS * FEW) },
@@ -58,9 +59,9 @@ export class Lights {
 
   /** Call it once the scene's matrices are up to date. Returns whether anything has changed. */
   update(renderer: WebGLRenderer, scene: Object3D, camera: Camera): boolean {
-    if (this.frozen) return false;
-    if (this.#context !== renderer.properties) this.#atlas.dispose();
-    this.#context = renderer.properties;
+    if (this.frozen || renderer.getContext().isContextLost()) return false;
+    this.#canvas = renderer.domElement;
+    this.#canvas.addEventListener("webglcontextlost", this.#lost);
     const lamps: Lamp[] = [];
     const meshes: Mesh[] = [];
     const ambient = this.uniforms.tyAmbientLight.value.elements.fill(0);
@@ -101,6 +102,7 @@ export class Lights {
   }
 
   dispose(): void {
+    this.#canvas?.removeEventListener("webglcontextlost", this.#lost);
     this.#atlas.dispose();
     this.#casters.gather([]);
     this.uniforms.tyLightTable.value.dispose();
