@@ -9,7 +9,7 @@
 #ifndef TY_LIGHT_KINDS
 #define TY_LIGHT_KINDS 15
 #endif
-#define tyIs(light, what) ((TY_LIGHT_KINDS >> what & 1) > 0 && (TY_LIGHT_KINDS == 1 << what || light.kind == what))
+#define tyLightIs(light, what) ((TY_LIGHT_KINDS >> what & 1) > 0 && (TY_LIGHT_KINDS == 1 << what || light.kind == what))
 
 #ifdef TY_FEW_LIGHTS
 uniform vec4 tyLightRows[11 * TY_FEW_LIGHTS];
@@ -57,7 +57,7 @@ TyLight tyLightAt(int index) {
 vec3 tyIlluminance(TyLight light, vec3 point, out vec3 toLight, out float distance) {
   toLight = -light.axis;
   distance = 1e9;
-  if (tyIs(light, TY_SUN)) return light.color;
+  if (tyLightIs(light, TY_SUN)) return light.color;
   toLight = light.position - point;
   distance = max(length(toLight), 1e-3);
   toLight /= distance;
@@ -69,23 +69,23 @@ vec3 tyIlluminance(TyLight light, vec3 point, out vec3 toLight, out float distan
   // The versine comes from the chord, as 1 - cos is lost in a narrow beam.
   vec3 chord = toLight + light.axis;
   float versine = 0.5 * dot(chord, chord), inside = clamp((light.shape.x - versine) * light.shape.y, 0.0, 1.0);
-  if (tyIs(light, TY_SPOT)) share *= inside * inside * (1.0 + light.shape.z * (2.0 - 2.0 * inside));
+  if (tyLightIs(light, TY_SPOT)) share *= inside * inside * (1.0 + light.shape.z * (2.0 - 2.0 * inside));
   // As from a disc of the same area, which is right on the axis and from afar.
-  if (tyIs(light, TY_RECT)) share = max(1.0 - versine, 0.0) / (squared + 1.2732 * light.shape.x * light.shape.y);
+  if (tyLightIs(light, TY_RECT)) share = max(1.0 - versine, 0.0) / (squared + 1.2732 * light.shape.x * light.shape.y);
   return light.color * share;
 }
 
 // The part of a span of distances along a ray that the light's range and cone reach. Empty if x >= y.
 vec2 tyClipToLight(TyLight light, vec3 origin, vec3 direction, vec2 span) {
-  if (tyIs(light, TY_SUN)) return span;
+  if (tyLightIs(light, TY_SUN)) return span;
   // Measured from where the ray passes nearest, so that the numbers stay small.
   float nearest = dot(light.position - origin, direction);
   vec3 gap = origin + nearest * direction - light.position;
   float reach = sqrt(max(light.range * light.range - dot(gap, gap), 0.0));
   span = clamp(span - nearest, -reach, reach);
-  if (!tyIs(light, TY_POINT)) {
+  if (!tyLightIs(light, TY_POINT)) {
     // At an angle a from the gap, as the light sees it, the cosine to the axis is most * cos(a - best).
-    float width = max(length(gap), 1e-6), edge = tyIs(light, TY_SPOT) ? 1.0 - light.shape.x : 0.0;
+    float width = max(length(gap), 1e-6), edge = tyLightIs(light, TY_SPOT) ? 1.0 - light.shape.x : 0.0;
     vec2 best = vec2(dot(gap, light.axis) / width, dot(direction, light.axis));
     float spare = dot(best, best) - edge * edge;
     // The two directions in that plane which lie on the cone. One that points away from the ray never meets it.

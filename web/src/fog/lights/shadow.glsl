@@ -17,7 +17,7 @@ vec3 tyShadow(TyLight light, vec3 point, vec3 normal) {
   vec3 offset = point - light.position, across = vec3(1, 0, 0), ahead = light.axis;
   vec2 cell = vec2(0), centre = cell;
   float zoom = 1.0 - 6.0 / tile.z, sunScale = 0.0, strength = -tile.w;
-  if (tyIs(light, TY_SUN) || !tyIs(light, TY_POINT) && tile.w > 0.0) {
+  if (tyLightIs(light, TY_SUN) || !tyLightIs(light, TY_POINT) && tile.w > 0.0) {
     vec4 frame = tyLightField(light.index, 5);
     across = frame.xyz;
     strength = frame.w;
@@ -32,7 +32,7 @@ vec3 tyShadow(TyLight light, vec3 point, vec3 normal) {
   }
   mat3 frame = mat3(across, cross(across, ahead), ahead);
   vec3 local = offset * frame, tilt = normal * frame;
-  if (tyIs(light, TY_SUN)) {
+  if (tyLightIs(light, TY_SUN)) {
     // Finer squares lie about the viewer, each within the one before.
     vec4 reach = tyLightField(light.index, 6);
     vec3 inside = step(vec3(max(abs(local.x), abs(local.y))), reach.xyz);
@@ -47,10 +47,10 @@ vec3 tyShadow(TyLight light, vec3 point, vec3 normal) {
   }
   // Casters are stored as near as they come within a texel, so that no filter lets light through a wall. A surface
   // steps out of its own shadow along its normal, which never takes it through the wall that it meets.
-  float texel = 2.0 / (zoom * tile.z) * (tyIs(light, TY_SUN) ? 1.0 : local.z);
+  float texel = 2.0 / (zoom * tile.z) * (tyLightIs(light, TY_SUN) ? 1.0 : local.z);
   local += tilt * (texel * (0.1 + 2.0 * (abs(tilt.x) + abs(tilt.y))) + 1e-5 * abs(local.z));
-  vec2 within = (local.xy - centre) * zoom / (tyIs(light, TY_SUN) ? 1.0 : max(local.z, 1e-6));
-  float edge = 1.0 - 2.0 / tile.z, depth = tyShadowDepth(local.z, tyIs(light, TY_SUN), sunScale);
+  vec2 within = (local.xy - centre) * zoom / (tyLightIs(light, TY_SUN) ? 1.0 : max(local.z, 1e-6));
+  float edge = 1.0 - 2.0 / tile.z, depth = tyShadowDepth(local.z, tyLightIs(light, TY_SUN), sunScale);
   vec2 place = (tile.xy + (cell + 0.5 + 0.5 * clamp(within, -edge, edge)) * tile.z) * tyShadowLayout.xy;
   vec3 probe = vec3(place, abs(tyShadowLayout.z - depth));
 #ifdef TY_SMOOTH_SHADOWS

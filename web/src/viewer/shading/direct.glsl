@@ -32,10 +32,10 @@ vec3 fromLight(int index, Point point, Layers shares) {
   float strongest = max(lux.r, max(lux.g, lux.b));
   if (strongest * dot(toLight, point.face) <= 0.0) return vec3(0);
 #ifdef CULLED
-  if (!tyIs(light, TY_SUN)) lux *= clamp(strongest / faintest - 1.0, 0.0, 1.0);
+  if (!tyLightIs(light, TY_SUN)) lux *= clamp(strongest / faintest - 1.0, 0.0, 1.0);
 #endif
   vec3 response = shares.matte * (max(dot(toLight, point.shading), 0.0) / PI);
-  if (!tyIs(light, TY_RECT)) response += glints(shares, point.toEye, toLight, tyIs(light, TY_SUN) ? sunSpread : 0.0);
+  if (!tyLightIs(light, TY_RECT)) response += glints(shares, point.toEye, toLight, tyLightIs(light, TY_SUN) ? sunSpread : 0.0);
   return response * lux * arriving(light, point, toLight, distance);
 }
 
