@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+from tyndall.cli.export import export
 from tyndall.cli.options import Camera, Changes, Fog, Size, Up
 from tyndall.cli.render import render
 
@@ -34,7 +35,8 @@ def tyndall(
     """Tyndall renders light in fog. Try: tyndall render hall"""
 
 
-app.command()(render)
+for command in (render, export):
+    app.command()(command)
 
 
 @app.command()

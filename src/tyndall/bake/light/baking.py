@@ -27,11 +27,11 @@ from tyndall.world.assembly import assemble
 from tyndall.world.lamps import SPOT
 from tyndall.world.world import World, build_world
 
-_WORK = 20e6
+_WORK = 6e6
 """Stretches of paths, at an effort of 1. A bake ends there, or sooner if it is quiet everywhere."""
 _QUIET_SURFACE, _QUIET_AIR = 0.03, 0.06
 """Relative noise at a site. A node averages several, and a ray through fog many nodes."""
-_FEWEST_SAMPLES, _MOST_SAMPLES = 16, 1024
+_FEWEST_SAMPLES, _MOST_SAMPLES = 8, 1024
 _POOLS_AT_ONCE = 4
 _FIT_AGAIN = 1.6
 """The field is fitted whenever the samples have grown by this factor."""
@@ -140,7 +140,7 @@ class LightBake:
                     measure, len(chosen), plan.world, plan.guide, pools[number % _POOLS_AT_ONCE][0], orders, 0, out
                 )
                 found, number = out.read(), number + 1
-                work += max(float(found[:, COUNT].sum()), SITES_PER_PASS / 2)
+                work += max(float(found[:, COUNT].sum()), SITES_PER_PASS / 8)
                 found[:, COUNT] = 1
                 sums[chosen] += found
                 self.progress = min(work / budget, 1.0)

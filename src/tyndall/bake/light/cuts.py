@@ -34,10 +34,10 @@ def _note_wall(
 ) -> None:
     """Add up where the first wall is that a ray along an axis meets before it leaves its cell."""
     point, face = local(Point), low[axis] + where(ray.direction[axis] > 0.0, size, 0.0)
-    if look_along(world, ray, abs(face - ray.origin[axis]), point).slot != NOTHING:
-        if abs(point.normal[axis]) > squareness:
-            sums[2 * at] += (point.position[axis] - low[axis]) / size
-            sums[2 * at + 1] += 1.0
+    hit = look_along(world, ray, abs(face - ray.origin[axis]), point)
+    if hit.slot != NOTHING and abs(point.normal[axis]) > squareness:
+        sums[2 * at] += (point.position[axis] - low[axis]) / size
+        sums[2 * at + 1] += 1.0
 
 
 @kernel

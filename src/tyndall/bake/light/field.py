@@ -23,7 +23,7 @@ _BEHIND_A_WALL = 30.0
 """A site that is so many times darker than a node, beyond doubt, is taken to be walled off from the node's light."""
 _SURE = 3.0
 """The samples that should have found light, for their finding none to be beyond doubt."""
-_BLACK_AFTER = 16
+_BLACK_AFTER = 8
 
 
 class Field(NamedTuple):

@@ -1,6 +1,6 @@
 """One sample of the light at a site: all of it but what comes straight from point, spot and sun lights.
 
-A site is the first vertex of a path, and white. From there on the path is traced, and joined to photons, as a camera's is.
+A site is the first vertex of a path, and white. From there it is traced and joined as a camera's is.
 """
 
 from tyndall.bake.light.sites import UP, Site
