@@ -1,15 +1,20 @@
 """Keep what the last scenes read and built, for as long as the files behind it stay the same."""
 
+import functools
 import os
 import threading
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, Concatenate, NamedTuple, ParamSpec, TypeVar
+from weakref import WeakKeyDictionary
 
 Value = TypeVar("Value")
+Owner = TypeVar("Owner")
+P = ParamSpec("P")
 
 _SCENES_KEPT = 2
+_RESULTS_KEPT = 16
 
 
 class Same:
@@ -55,6 +60,10 @@ class Cache:
         value: Value = entry.value
         return value
 
+    def files(self) -> tuple[Path, ...]:
+        """Those that all it has been asked for came from."""
+        return tuple(dict.fromkeys(path for entry in self.entries.values() for path in entry.stamps))
+
     def _inherited(self, key: Hashable) -> _Entry | None:
         for entries in self._recent:
             entry = entries.get(key)
@@ -75,6 +84,21 @@ def scene_cache() -> Iterator[Cache]:
         yield cache
         others = [old for old in _recent if not old.keys() <= cache.entries.keys()]
         _recent[:] = [cache.entries, *others][:_SCENES_KEPT]
+
+
+def remembered(function: Callable[Concatenate[Owner, P], Value]) -> Callable[Concatenate[Owner, P], Value]:
+    """Keeps a function's last few results for as long as its first argument lives. The others are hashable."""
+    results: WeakKeyDictionary[Owner, dict[Hashable, Value]] = WeakKeyDictionary()
+
+    @functools.wraps(function)
+    def recall(owner: Owner, /, *arguments: P.args, **keywords: P.kwargs) -> Value:
+        known, key = results.get(owner, {}), (arguments, *keywords.items())
+        if key not in known:
+            known = dict(list(known.items())[-_RESULTS_KEPT:]) | {key: function(owner, *arguments, **keywords)}
+            results[owner] = known
+        return known[key]
+
+    return recall
 
 
 def _stamp(path: Path) -> tuple[int, int] | None:

@@ -5,6 +5,7 @@ from itertools import product
 import numpy as np
 from numpy.typing import NDArray
 
+from tyndall.contents.cache import remembered
 from tyndall.contents.parts import Ball, Contents, Shapes, Volume
 from tyndall.contents.placing import transformed
 from tyndall.formats.grid import BLOCK, SparseGrid
@@ -25,13 +26,14 @@ def bounds(contents: Contents) -> tuple[Points, Points] | None:
 
 def shape_outlines(shapes: Shapes) -> list[Points]:
     """For each part and ball, a few of its outermost points."""
-    outermost = {mesh: _outermost(mesh) for mesh in {part.mesh for part in shapes.parts}}
-    parts = [transformed(outermost[part.mesh], part.world_from_mesh) for part in shapes.parts]
+    parts = [transformed(_outermost(part.mesh), part.world_from_mesh) for part in shapes.parts]
     return parts + [_ball_outline(ball) for ball in shapes.balls]
 
 
 def fog_outline(volume: Volume, faintest: float = 0.0) -> Points:
     """Points around a fog, or none if it has no end. Of a grid, only voxels above the value `faintest` count."""
+    if volume.is_mist:
+        return transformed(_CORNERS / 2, volume.world_from_local)
     if volume.grid is not None:
         return transformed(_occupied(volume.grid, faintest), volume.world_from_local @ volume.grid.world_from_index)
     if volume.fog.type in ("uniform", "height"):
@@ -39,6 +41,7 @@ def fog_outline(volume: Volume, faintest: float = 0.0) -> Points:
     return transformed(_DIRECTIONS if volume.fog.type == "sphere" else _CORNERS, volume.world_from_local)
 
 
+@remembered
 def _outermost(mesh: Mesh) -> NDArray[np.float32]:
     """The vertices that reach furthest in 26 directions. Files hold vertices that no triangle uses."""
     used = np.zeros(len(mesh.positions), bool)
@@ -56,6 +59,7 @@ def _ball_outline(ball: Ball) -> Points:
     return transformed(normals / np.linalg.norm(normals, axis=1, keepdims=True), ball.world_from_unit)
 
 
+@remembered
 def _occupied(grid: SparseGrid, faintest: float) -> Points:
     """In index space, the corners of a box around the voxels that count in each block."""
     counts = grid.values > faintest

@@ -19,9 +19,10 @@ def gather(scene: Scene) -> Contents:
     While files and the tables that use them are unchanged, the same shapes, grids and sky come back at next to no
     cost. Whatever is ignored is warned of the first time.
     """
+    scene = scene.still()
     with scene_cache() as cache:
         surfaces = gather_surfaces(scene, cache)
-        fogs = [gather_volume(fog, index, cache) for index, fog in enumerate(scene.fog)]
+        fogs = [gather_volume(scene, index, surfaces.shapes, cache) for index in range(len(scene.fog))]
         contents = Contents(
             shapes=surfaces.shapes,
             lights=scene.lights + surfaces.lights,
@@ -29,6 +30,7 @@ def gather(scene: Scene) -> Contents:
             sky=None if scene.sky is None else gather_sky(scene.sky, cache),
             ignored=tuple(dict.fromkeys([*surfaces.ignored, *(line for _, ignored in fogs for line in ignored)])),
             cameras=surfaces.cameras,
+            files=cache.files(),
         )
         check_light_arrives(contents)
         for sentence in contents.ignored:

@@ -1,6 +1,9 @@
 """What `gather` returns."""
 
-from dataclasses import dataclass
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +20,7 @@ class Ball:
     material: Material
     world_from_unit: NDArray[np.float64]
     """Takes the sphere of radius 1 at the origin to its place."""
+    moves: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +33,13 @@ class Shapes:
 
     parts: tuple[Part, ...]
     balls: tuple[Ball, ...]
+
+    @cached_property
+    def at_rest(self) -> Hashable:
+        """Equal for two `Shapes` in which all that does not move is the same, whatever it is made of."""
+        parts = tuple((part.mesh, part.world_from_mesh.tobytes()) for part in self.parts if not part.moves)
+        # A set remembers its hash.
+        return frozenset(parts + tuple(ball.world_from_unit.tobytes() for ball in self.balls if not ball.moves))
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +57,10 @@ class Volume:
     """A fire's temperatures, scaled to run from 0 to 1, in the same space as `grid`."""
     glow: NDArray[np.float32] | None = None
     """N x 3: the emission in nits at even steps of `heat`, which then takes the place of the fog's `emission`."""
+    wind: tuple[float, float, float] = (0.0, 0.0, 0.0)
+    """The velocity of the open air, in metres per second."""
+    is_mist: bool = False
+    """Whether `fog` is the grid that a mist is at this moment."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,3 +87,5 @@ class Contents:
     """One sentence for each kind of thing that was left out."""
     cameras: tuple[Camera, ...] = ()
     """Those that its meshes bring, in world space."""
+    files: tuple[Path, ...] = field(default=(), compare=False)
+    """All that was read or looked for, with buffers, material libraries and textures."""

@@ -7,8 +7,9 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
+from tyndall.contents.cache import remembered
 from tyndall.contents.placing import transformed
-from tyndall.formats.model import Material, Part
+from tyndall.formats.model import Material, Mesh, Part
 
 _SEAM = 2e-6
 """How far apart the two sides of a seam may lie, as a share of the largest coordinate: some tens of roundings."""
@@ -16,14 +17,10 @@ _SEAM = 2e-6
 
 def with_open_solids_as_panes(parts: Sequence[Part]) -> tuple[list[Part], list[str]]:
     """The parts, with solid glass made thin wherever it is not closed, and the names of the materials affected."""
-    closed_alone: dict[int, bool] = {}
     unclosed: dict[int, list[Part]] = defaultdict(list)
     for part in parts:
-        if _is_solid(part.material):
-            if id(part.mesh) not in closed_alone:
-                closed_alone[id(part.mesh)] = not _open_parts([replace(part, world_from_mesh=np.eye(4))])
-            if not closed_alone[id(part.mesh)]:
-                unclosed[part.body].append(part)
+        if _is_solid(part.material) and not _is_closed(part.mesh):
+            unclosed[part.body].append(part)
     panes: set[Part] = set()
     for body in unclosed.values():
         # Taking one part away may open another that it was closing.
@@ -37,6 +34,11 @@ def with_open_solids_as_panes(parts: Sequence[Part]) -> tuple[list[Part], list[s
 
 def _is_solid(material: Material) -> bool:
     return not material.thin and (material.kind == "glass" or (material.kind == "pbr" and material.transmission > 0))
+
+
+@remembered
+def _is_closed(mesh: Mesh) -> bool:
+    return not _open_parts([Part(mesh, Material(), np.eye(4))])
 
 
 def _open_parts(parts: Sequence[Part]) -> set[Part]:

@@ -7,9 +7,10 @@ from itertools import count
 import numpy as np
 
 from tyndall import formats, scene
-from tyndall.contents.cache import Cache, Same, scene_cache
+from tyndall.contents.cache import Cache, Same, remembered, scene_cache
 from tyndall.contents.parts import Ball, Shapes
 from tyndall.contents.placing import moved_camera, moved_light
+from tyndall.contents.playing import posed
 from tyndall.contents.solids import with_open_solids_as_panes
 from tyndall.errors import InputError
 from tyndall.formats.model import Material, Mesh, Model, Part
@@ -39,17 +40,21 @@ class Surfaces:
 
 @dataclass(frozen=True)
 class _Recipe:
-    """The key to a `Surfaces`. Tables are slow to hash but quick to compare when they are the same objects."""
+    """The key to a `Shapes`. Tables are slow to hash but quick to compare when they are the same objects."""
 
     objects: tuple[scene.Object, ...] = field(hash=False)
     materials: Mapping[str, scene.Material] = field(hash=False)
-    models: tuple[Model | None, ...]
+    parts: tuple[Same, ...]
+    """Of each model. An animation that moves only cameras and lights leaves them the same."""
 
 
 def gather_surfaces(described: scene.Scene, cache: Cache) -> Surfaces:
-    models = tuple(_model_of(item, cache) if item.type == "mesh" else None for item in described.objects)
-    recipe = _Recipe(described.objects, dict(described.materials), models)
-    return cache.get(recipe, lambda: _built(recipe))
+    meshes = {index: item for index, item in enumerate(described.objects) if item.type == "mesh"}
+    time = described.animation.time
+    models = {index: posed(item, _model_of(item, cache), time, cache) for index, item in meshes.items()}
+    recipe = _Recipe(described.objects, dict(described.materials), tuple(Same(each.parts) for each in models.values()))
+    shapes, panes = cache.get(recipe, lambda: _built(recipe, models))
+    return cache.get((shapes, *models.values()), lambda: _with_what_models_bring(shapes, panes, meshes, models))
 
 
 def read_mesh(item: scene.Mesh) -> Model:
@@ -70,42 +75,50 @@ def _model_of(item: scene.Mesh, cache: Cache) -> Model:
     return cache.get(Same(item.trimesh), lambda: formats.model_from_trimesh(item.trimesh))
 
 
-def _built(recipe: _Recipe) -> Surfaces:
+def _built(recipe: _Recipe, models: Mapping[int, Model]) -> tuple[Shapes, list[str]]:
+    """The shapes, and the names of the solid glass that had to become panes."""
     materials = {name: _resolved(name, table) for name, table in recipe.materials.items()}
     grey = Material()
     parts: list[Part] = []
     balls: list[Ball] = []
-    lights: list[scene.Light] = []
-    cameras: list[scene.Camera] = []
-    ignored: list[str] = []
     bodies = count()
-    variants: dict[tuple[Mesh, bool, bool], Mesh] = {}
-    for index, (item, model) in enumerate(zip(recipe.objects, recipe.models, strict=True)):
+    for index, item in enumerate(recipe.objects):
         material = grey if item.material is None else materials[item.material]
         if item.type == "sphere":
-            balls.append(Ball(material, item.matrix() @ np.diag([item.radius] * 3 + [1])))
+            balls.append(Ball(material, item.matrix() @ np.diag([item.radius] * 3 + [1]), item.moves))
         elif item.type == "box":
-            parts.append(Part(_CUBE, material, item.matrix() @ np.diag([*item.size, 1]), next(bodies)))
+            parts.append(Part(_CUBE, material, item.matrix() @ np.diag([*item.size, 1]), next(bodies), item.moves))
         elif item.type == "rect":
-            parts.append(Part(_SQUARE, material, _world_from_square(item), next(bodies)))
-        elif model is not None:
-            source = item.file.name if item.file else f"objects.{index}"
+            parts.append(Part(_SQUARE, material, _world_from_square(item), next(bodies), item.moves))
+        else:
+            model = models[index]
             _check_replaced_names(item, model, index)
             world_from_model = item.matrix()
             numbers = {body: next(bodies) for body in dict.fromkeys(part.body for part in model.parts)}
             for part in model.parts:
-                dressed = _dressed(part, item, materials, variants)
-                parts.append(Part(*dressed, world_from_model @ part.world_from_mesh, numbers[part.body]))
-            lights += [moved_light(light, world_from_model) for light in model.lights if item.lights]
-            cameras += [moved_camera(camera, world_from_model) for camera in model.cameras]
-            ignored += [f"{source}: {sentence}" for sentence in model.ignored]
+                place, moves = world_from_model @ part.world_from_mesh, item.moves or part.moves
+                parts.append(Part(*_dressed(part, item, materials), place, numbers[part.body], moves))
     parts, panes = with_open_solids_as_panes(parts)
+    return Shapes(tuple(parts), tuple(balls)), panes
+
+
+def _with_what_models_bring(
+    shapes: Shapes, panes: list[str], meshes: Mapping[int, scene.Mesh], models: Mapping[int, Model]
+) -> Surfaces:
+    lights: list[scene.Light] = []
+    cameras: list[scene.Camera] = []
+    ignored: list[str] = []
+    for index, item in meshes.items():
+        model, source = models[index], item.file.name if item.file else f"objects.{index}"
+        lights += [moved_light(light, item.matrix()) for light in model.lights if item.lights]
+        cameras += [moved_camera(camera, item.matrix()) for camera in model.cameras]
+        ignored += [f"{source}: {sentence}" for sentence in model.ignored]
     ignored += [
         f"The solid glass `{name or 'with no name'}` is on a surface that is not closed, so it is a thin pane there. "
         "Close the mesh, or give it a material with `thin = true`."
         for name in panes
     ]
-    return Surfaces(Shapes(tuple(parts), tuple(balls)), tuple(lights), tuple(cameras), tuple(ignored))
+    return Surfaces(shapes, tuple(lights), tuple(cameras), tuple(ignored))
 
 
 def _resolved(name: str, table: scene.Material) -> Material:
@@ -131,20 +144,19 @@ def _check_replaced_names(item: scene.Mesh, model: Model, index: int) -> None:
             )
 
 
-def _dressed(
-    part: Part, item: scene.Mesh, materials: Mapping[str, Material], variants: dict[tuple[Mesh, bool, bool], Mesh]
-) -> tuple[Mesh, Material]:
+def _dressed(part: Part, item: scene.Mesh, materials: Mapping[str, Material]) -> tuple[Mesh, Material]:
     """A part's mesh and material once the scene has had its say. Instances go on sharing their mesh."""
     name = item.materials.get(part.material.name, item.material)
     # A model's vertex colours belong to the material that is replaced. Colours given as an array have no other use.
     from_arrays = item.vertices is not None or (item.file is not None and item.file.suffix.lower() == ".npz")
-    coloured = name is None or from_arrays
-    key = (part.mesh, item.smooth, coloured)
-    if key not in variants:
-        mesh = part.mesh
-        if not item.smooth and mesh.normals is not None:
-            mesh = replace(mesh, normals=None, tangents=None)
-        if not coloured and mesh.colors is not None:
-            mesh = replace(mesh, colors=None)
-        variants[key] = mesh
-    return variants[key], part.material if name is None else materials[name]
+    flat = not item.smooth and part.mesh.normals is not None
+    plain = name is not None and not from_arrays and part.mesh.colors is not None
+    mesh = _stripped(part.mesh, flat, plain) if flat or plain else part.mesh
+    return mesh, part.material if name is None else materials[name]
+
+
+@remembered
+def _stripped(mesh: Mesh, flat: bool, plain: bool) -> Mesh:
+    """A mesh without its normals, or its colours."""
+    mesh = replace(mesh, normals=None, tangents=None) if flat else mesh
+    return replace(mesh, colors=None) if plain else mesh

@@ -4,18 +4,24 @@ import numpy as np
 
 from tyndall import formats
 from tyndall.contents.cache import Cache, Same
-from tyndall.contents.fire import USUAL_GLOW, glow_table, heat_of
-from tyndall.contents.parts import Volume
+from tyndall.contents.fire import USUAL_GLOW, glow_table, heat_of, own_kelvin
+from tyndall.contents.parts import Shapes, Volume
 from tyndall.contents.placing import transformed
+from tyndall.contents.sequences import one_file
 from tyndall.formats import SparseGrid, VolumeData
-from tyndall.scene import Fog, GridFog
+from tyndall.scene import GridFog, Scene
 from tyndall.scene.placement import Matrix
 
 
-def gather_volume(fog: Fog, index: int, cache: Cache) -> tuple[Volume, list[str]]:
-    """One fog, and what was ignored of it."""
+def gather_volume(scene: Scene, index: int, shapes: Shapes, cache: Cache) -> tuple[Volume, list[str]]:
+    """One fog of a scene whose surfaces are `shapes`, and what was ignored of it."""
+    fog = scene.fog[index]
+    if fog.type == "mist":
+        from tyndall.contents.mist.volume import mist_volume  # Its kernels are slow to import.
+
+        return mist_volume(fog, scene.animation.time or 0.0, shapes, cache), []
     if fog.type == "grid":
-        volume, ignored = _grid_volume(fog, cache)
+        volume, ignored = _grid_volume(one_file(fog, scene.animation, cache), cache)
         return volume, [f"{fog.file.name if fog.file else f'fog.{index}'}: {sentence}" for sentence in ignored]
     if fog.type == "uniform" or fog.type == "height":
         return Volume(fog, fog.extinction, np.eye(4)), []
@@ -43,8 +49,9 @@ def _grid_volume(fog: GridFog, cache: Cache) -> tuple[Volume, list[str]]:
         if fog.kelvin is not None or fog.glow is not None:
             ignored.append("`kelvin` and `glow` are ignored, since no `temperature` grid is named.")
         return Volume(fog, fog.extinction, world_from_local, data.density), ignored
-    heat, own_kelvin = cache.get(("heat", temperature), lambda: heat_of(temperature))
-    flame = (fog.kelvin or own_kelvin, USUAL_GLOW if fog.glow is None else fog.glow)
+    heat, peak = cache.get(("heat", temperature), lambda: heat_of(temperature))
+    hottest = fog.hottest or peak or 1.0
+    flame = (fog.kelvin or own_kelvin(hottest), USUAL_GLOW if fog.glow is None else fog.glow, peak / hottest)
     glow = cache.get(("glow", flame, fog.emission), lambda: glow_table(*flame) + np.array(fog.emission, np.float32))
     return Volume(fog, fog.extinction, world_from_local, data.density, heat, glow), ignored
 

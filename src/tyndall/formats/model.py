@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Literal, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -97,6 +97,20 @@ class Part:
     """A 4 x 4 matrix for column vectors."""
     body: int = 0
     """Parts with one number are one object, such as a glTF node, and may close a solid between them."""
+    moves: bool = False
+    """Whether the next frame may have it elsewhere, or bent."""
+
+
+class Player(Protocol):
+    """A model's animations. Each is picked by its number; None plays all that can play together."""
+
+    names: tuple[str, ...]
+
+    def seconds(self, animation: int | None) -> float:
+        """When it ends."""
+
+    def posed(self, animation: int | None, time: float) -> "Model":
+        """If it moves no mesh, `parts` is always the same tuple. Parts that only change place keep their `Mesh`."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,3 +128,4 @@ class Model:
     """The axis that points up by the custom of the format or of the program that wrote it. Readers turn nothing."""
     aspect_ratios: tuple[float | None, ...] = ()
     """Width over height of the picture that each of `cameras` was set up for, where the file says."""
+    player: Player | None = None

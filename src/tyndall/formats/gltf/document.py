@@ -1,4 +1,4 @@
-"""The part of glTF's JSON that bears on a still picture, with the specification's defaults."""
+"""The part of glTF's JSON that bears on a picture, with the specification's defaults."""
 
 from collections.abc import Sequence
 from typing import Annotated, Literal, TypeVar
@@ -234,6 +234,28 @@ class Node(_Object):
     visible: bool = Field(True, validation_alias=_in("KHR_node_visibility", "visible"))
 
 
+class AnimationSampler(_Object):
+    input: Index
+    output: Index
+    interpolation: Literal["LINEAR", "STEP", "CUBICSPLINE"] = "LINEAR"
+
+
+class ChannelTarget(_Object):
+    node: Index | None = None
+    path: str = ""
+
+
+class Channel(_Object):
+    sampler: Index
+    target: ChannelTarget
+
+
+class Animation(_Object):
+    name: str | None = None
+    channels: tuple[Channel, ...] = ()
+    samplers: tuple[AnimationSampler, ...] = ()
+
+
 class Scene(_Object):
     nodes: tuple[Index, ...] = ()
 
@@ -266,7 +288,7 @@ class Document(_Object):
     accessors: tuple[Accessor, ...] = ()
     buffer_views: tuple[BufferView, ...] = ()
     buffers: tuple[Buffer, ...] = ()
-    animations: tuple[object, ...] = ()
+    animations: tuple[Animation, ...] = ()
     lights: tuple[Light, ...] = Field((), validation_alias=_in("KHR_lights_punctual", "lights"))
 
 

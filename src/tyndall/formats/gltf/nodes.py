@@ -1,16 +1,17 @@
 """The node hierarchy: where each node is, and which are in the scene."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from tyndall.formats import limits
 from tyndall.formats.arrays import Array
-from tyndall.formats.gltf.document import Document, Skin, invalid, pick
+from tyndall.formats.gltf.document import Document, Node, Skin, invalid, pick
 from tyndall.formats.gltf.storage import Storage
 
 
-def world_matrices(document: Document) -> Array:
+def world_matrices(nodes: Sequence[Node]) -> Array:
     """`world_from_node` for every node. The nodes must form trees."""
-    nodes = document.nodes
     limits.check(len(nodes), 2 * limits.PARTS, "nodes")
     parents: dict[int, int] = {}
     for parent, node in enumerate(nodes):
@@ -51,6 +52,15 @@ def shown_nodes(document: Document, ignored: list[str]) -> list[int]:
             shown.add(index)
             waiting += node.children
     return sorted(shown)
+
+
+def with_descendants(nodes: Sequence[Node], roots: list[int]) -> set[int]:
+    found, waiting = set(), list(roots)
+    while waiting:
+        if (index := waiting.pop()) not in found:
+            found.add(index)
+            waiting += nodes[index].children
+    return found
 
 
 def instance_matrices(storage: Storage, attributes: dict[str, int], ignored: list[str]) -> Array:

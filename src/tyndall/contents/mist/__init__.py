@@ -1,0 +1,1 @@
+"""Mist as a grid: what the air holds, how it flows, and what it has carried where."""
