@@ -3,7 +3,7 @@ import pytest
 
 from tyndall.colorimetry import LUMINANCE
 from tyndall.contents import bounds, gather
-from tyndall.contents.fire import USUAL_KELVIN, glow_table, heat_of
+from tyndall.contents.fire import USUAL_KELVIN, glow_table, heat_of, own_kelvin
 from tyndall.errors import InputError, InputWarning
 from tyndall.formats import grid_from_array
 from tyndall.scene import (
@@ -56,7 +56,7 @@ def test_fire_keys_with_no_temperature_are_warned_of():
 @pytest.mark.parametrize(("hottest", "kelvin"), [(3, USUAL_KELVIN), (1700, 1700)])
 def test_temperatures_are_kelvin_only_if_they_could_be(hottest, kelvin):
     heat, found = heat_of(grid_from_array(np.array([[[hottest / 2, hottest]]])).density)
-    assert found == kelvin
+    assert own_kelvin(found) == kelvin
     assert set(np.unique(heat.values)) == {0.5, 1}
 
 

@@ -24,6 +24,7 @@ def bounds(contents: Contents) -> tuple[Points, Points] | None:
     return (points.min(axis=0), points.max(axis=0)) if len(points) else None
 
 
+@remembered
 def shape_outlines(shapes: Shapes) -> list[Points]:
     """For each part and ball, a few of its outermost points."""
     parts = [transformed(_outermost(part.mesh), part.world_from_mesh) for part in shapes.parts]

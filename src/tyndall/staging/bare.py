@@ -16,6 +16,8 @@ from tyndall.contents.surfaces import read_mesh
 from tyndall.errors import InputError, InputWarning
 from tyndall.formats import Material
 from tyndall.scene import Camera, Diffuse, GridFog, Mesh, Mirror, PointLight, Scene, Sky, Sphere
+from tyndall.scene.numbered import is_pattern, numbered_files
+from tyndall.staging.cameras import reference_to
 from tyndall.staging.daylight import WHITE_NITS, daylight, key_light
 from tyndall.staging.rays import all_round, first_surface
 from tyndall.staging.rooms import find_interior, open_side
@@ -39,7 +41,7 @@ def lit_model(scene: Scene) -> Scene:
     contents = gather(scene)
     needs_light = not contents.lights and not _lit_by_emitters(contents)
     shot = find_shot(scene, contents, needs_sun=needs_light, sealed_rooms=True)
-    changes: dict[str, Any] = {"camera": shot.camera}
+    changes: dict[str, Any] = {"camera": reference_to(shot.camera, scene)}
     if not contents.cameras:
         # An object's camera is left open, to be fitted to the picture's shape when that is known.
         changes = changes | {"camera.fov": _ROOM_FOV} if shot.indoors else {"camera.fov": _OBJECT_FOV}
@@ -82,6 +84,10 @@ def _lamp_if_sealed(contents: Contents, shot: Shot, white_nits: float) -> PointL
 
 def volume(path: Path, up: str | None) -> Scene:
     """Smoke by day, or fire at dusk: upright, and dense enough for its shape to show."""
+    if is_pattern(path):
+        # A simulation starts empty.
+        files = list(numbered_files(path).values())
+        return volume(files[2 * len(files) // 3], up).updated({"fog.0.file": path})
     listing = formats.list_volume(path)
     fire = listing.temperature is not None
     scene = Scene(camera=Camera(fov=_OBJECT_FOV), fog=[GridFog(file=path, temperature=listing.temperature)])

@@ -18,17 +18,22 @@ _FAINT = 0.02
 """Voxels below this share of a grid's largest value are not framed."""
 
 
-def subject(contents: Contents) -> Floats:
+def subject(*moments: Contents) -> Floats:
     """Points around what a picture should show: surfaces and grids, failing those other fog, failing that lamps."""
+    volumes = [volume for contents in moments for volume in contents.volumes]
+    surfaces = [
+        outline for shapes in dict.fromkeys(each.shapes for each in moments) for outline in shape_outlines(shapes)
+    ]
+    lights = [light for contents in moments for light in contents.lights]
     grids = [
         fog_outline(volume, _FAINT * float(volume.grid.values.max(initial=0)))
-        for volume in contents.volumes
-        if volume.grid is not None
+        for volume in volumes
+        if volume.grid is not None and not volume.is_mist
     ]
-    lamps = np.array([light.position for light in contents.lights if light.type != "sun"]).reshape(-1, 3)
+    lamps = np.array([light.position for light in lights if light.type != "sun"]).reshape(-1, 3)
     choices = (
-        _without_ground([outline for outline in shape_outlines(contents.shapes) + grids if len(outline)]),
-        [fog_outline(volume) for volume in contents.volumes],
+        _without_ground([outline for outline in surfaces + grids if len(outline)]),
+        [fog_outline(volume) for volume in volumes],
         [lamps - 1, lamps + 1],
     )
     for outlines in choices:

@@ -1,6 +1,7 @@
 """The box of fog that `--fog` puts around a scene."""
 
 import warnings
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -11,13 +12,15 @@ from tyndall.scene.fog import KOSCHMIEDER
 from tyndall.staging.rounding import significant, tidy
 
 
-def fog_box(scene: Scene, density: float) -> BoxFog:
-    """A box that holds the contents, the lamps and the camera of a complete scene."""
+def fog_box(scene: Scene, density: float, moments: Sequence[Scene] = ()) -> BoxFog:
+    """A box that holds the contents, the lamps and the cameras of a complete scene, and of its other `moments`."""
     contents = gather(scene)
     eye, target = np.array(scene.camera.position), np.array(scene.camera.look_at)
     low, high = bounds(contents) or (target, target)
     indoors = bool(np.all((low < eye) & (eye < high)))
     points = np.array([low, high, eye, *(light.position for light in contents.lights if light.type != "sun")])
+    eyes = [camera.position for camera in (*scene.views, *(moment.camera for moment in moments)) if camera.position]
+    points = np.vstack([points, *eyes, *(corner for moment in moments for corner in bounds(gather(moment)) or ())])
     low, high = points.min(axis=0), points.max(axis=0)
     span = float(np.linalg.norm(high - low))
     # Fog outside a room only dims its sun. Around an object it keeps the box's edges from showing.

@@ -7,6 +7,7 @@ from typing import Literal
 from tyndall import examples, formats
 from tyndall.errors import InputError
 from tyndall.scene import Scene, read_scene
+from tyndall.scene.numbered import numbered_files
 from tyndall.spelling import closest
 from tyndall.staging import bare
 from tyndall.staging.cameras import with_camera
@@ -30,9 +31,9 @@ def load(
     """
     path = Path(source)
     is_example = os.fspath(source) in examples.EXAMPLES
-    if not is_example and not os.path.isfile(path):
-        raise InputError(_not_found(path))
     suffix = path.suffix.lower()
+    if not (is_example or os.path.isfile(path) or (suffix in formats.VOLUME_SUFFIXES and numbered_files(path))):
+        raise InputError(_not_found(path))
     if suffix in formats.MODEL_SUFFIXES:
         scene = bare.lit_model(with_camera(bare.model(path, up), camera))
         camera = None

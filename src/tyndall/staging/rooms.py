@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tyndall.contents import Shapes
+from tyndall.contents.cache import remembered
 from tyndall.contents.extent import shape_outlines
 from tyndall.contents.placing import transformed
 from tyndall.staging.rays import Floats, all_round, first_surface
@@ -45,6 +46,7 @@ def are_enclosed(distances: Floats, directions: Floats) -> NDArray[np.bool_]:
     return np.asarray(roofed & (stopped[:, np.abs(directions[:, 1]) <= 0.3].mean(axis=1) >= 0.6))
 
 
+@remembered
 def open_side(shapes: Shapes) -> Floats | None:
     """If the model is a box with one wall missing, as a stage set is, the axis that leads out through that side."""
     if not shapes.parts:

@@ -3,12 +3,14 @@
 import dataclasses
 import weakref
 from collections import Counter
+from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from tyndall.contents.cache import remembered
 from tyndall.contents.parts import Shapes
 from tyndall.formats import model
 from tyndall.jit import Vec, floats, rows
@@ -27,6 +29,7 @@ _MOST_COPIED = 500_000
 """Triangles. Copying a repeated mesh makes rays faster, so the smallest are copied until this many are added."""
 _NO_FLOATS = np.zeros(0, np.float32)
 _assemblies: "weakref.WeakKeyDictionary[Shapes, Assembly]" = weakref.WeakKeyDictionary()
+_trees: "weakref.WeakValueDictionary[Hashable, TriangleTree]" = weakref.WeakValueDictionary()
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,7 +93,9 @@ def _assemble(shapes: Shapes) -> Assembly:
     local_boxes = np.array([*map(_mesh_box, meshes), [[-1.0] * 3, [1.0] * 3]])
     extents = placed_boxes(matrices, local_boxes[parts["vertices"]])
     # Floats are finest near zero, so a scene that lies far from it is moved there.
-    origin = np.clip(0, extents[:, 0].min(0), extents[:, 1].max(0)) if used else np.zeros(3)
+    moves = np.array([each.moves for each in (*shapes.parts, *shapes.balls)], bool)
+    anchors = extents if moves.all() else extents[~moves]
+    origin = np.clip(0, anchors[:, 0].min(0), anchors[:, 1].max(0)) if used else np.zeros(3)
     matrices[:, :3, 3] -= origin
     solids = _number_solids(shapes, used, parts)
     _swell_solids(parts["solid"], extents - origin, matrices)
@@ -102,8 +107,11 @@ def _assemble(shapes: Shapes) -> Assembly:
 
     emitters, lamp_count = _number_lamps(shapes, used, parts)
     repeated = _repeated_meshes(shapes)
-    tree_of_mesh = np.array([repeated.get(mesh, NOTHING) for mesh in meshes] + [0])
-    trees = np.where(flattened & (parts["vertices"] != NOTHING), NOTHING, tree_of_mesh[parts["vertices"]])
+    # What moves is an instance too, so that neither its own tree nor that of the rest is built again.
+    own_trees = [part.mesh if part.moves or part.mesh in repeated else None for part in shapes.parts]
+    separate = {mesh: index for index, mesh in enumerate(filter(None, dict.fromkeys(own_trees)))}
+    trees = np.array([separate[mesh] if mesh else NOTHING for mesh in own_trees] + [0] * len(shapes.balls), int)
+    trees[flattened & (parts["vertices"] != NOTHING)] = NOTHING
     fixed, instanced = np.flatnonzero(trees == NOTHING), np.flatnonzero(trees != NOTHING)
     instances = rows(Instance, len(instanced))
     instances["local_from_world"], instances["index"] = parts["local_from_world"][instanced], instanced
@@ -116,7 +124,7 @@ def _assemble(shapes: Shapes) -> Assembly:
         fixed=_tree([(int(row), shapes.parts[row].mesh, matrices[row]) for row in fixed]),
         instance_nodes=rows(Node, 0),
         instances=rows(Instance, 0),
-        trees=[_tree([(0, mesh, np.eye(4))]) for mesh in repeated],
+        trees=[_tree([(0, mesh, np.eye(4))]) for mesh in separate],
         parts=parts,
         vertices=[_vertices(mesh) for mesh in meshes],
         materials=records,
@@ -137,6 +145,7 @@ def _assemble(shapes: Shapes) -> Assembly:
     return Assembly(geometry, origin, matrices, extents, instances, solid, sharp, emitters, lamp_count, unlit)
 
 
+@remembered
 def _mesh_box(mesh: model.Mesh) -> list[list[float]]:
     columns = mesh.positions.T if len(mesh.positions) else np.zeros((3, 1))
     return [[column.min() for column in columns], [column.max() for column in columns]]
@@ -185,16 +194,22 @@ def _number_lamps(
     return emitters, count
 
 
-def _repeated_meshes(shapes: Shapes) -> dict[model.Mesh, int]:
-    """Those that get a tree of their own, numbered."""
+def _repeated_meshes(shapes: Shapes) -> set[model.Mesh]:
+    """Those that are placed too often to be copied."""
     added = {mesh: (uses - 1) * len(mesh.triangles) for mesh, uses in Counter(p.mesh for p in shapes.parts).items()}
     ordered = sorted(added, key=added.__getitem__)
     copied = int(np.searchsorted(np.cumsum([added[mesh] for mesh in ordered]), _MOST_COPIED))
-    return {mesh: index for index, mesh in enumerate(ordered[copied:])}
+    return set(ordered[copied:])
 
 
 def _tree(members: list[tuple[int, model.Mesh, Floats]]) -> TriangleTree:
-    """One tree over meshes, each with its part's number and its matrix."""
+    """One tree over meshes, each with its part's number and its matrix. Assemblies alive together share it."""
+    key = tuple((row, mesh, matrix.tobytes()) for row, mesh, matrix in members)
+    tree = _trees[key] = _trees.get(key) or _new_tree(members)
+    return tree
+
+
+def _new_tree(members: list[tuple[int, model.Mesh, Floats]]) -> TriangleTree:
     vertex_ends = np.cumsum([0] + [len(mesh.positions) for _, mesh, _ in members])
     ends = np.cumsum([0] + [len(mesh.triangles) for _, mesh, _ in members])
     positions, triangles = np.empty((vertex_ends[-1], 3), np.float32), np.empty((ends[-1], 3), np.int32)
@@ -209,6 +224,7 @@ def _tree(members: list[tuple[int, model.Mesh, Floats]]) -> TriangleTree:
     return triangle_tree(positions, triangles, owners, starts)
 
 
+@remembered
 def _vertices(mesh: model.Mesh) -> Vertices:
     def given(values: NDArray[np.float32] | None) -> NDArray[Any]:
         return _NO_FLOATS if values is None else floats(values)

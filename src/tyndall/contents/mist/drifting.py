@@ -48,8 +48,13 @@ def _cells(sides: Floats, longest: int) -> Cells:
     return x, y, z
 
 
-def patches(mist: MistFog, time: float, airflow: Airflow) -> Field:
-    """A Gaussian field of mean 0 and variance 1 that moves with the air, indexed [x, y, z]."""
+def densities(mist: MistFog, time: float, airflow: Airflow) -> Field:
+    """What multiplies the mist's density, indexed [x, y, z]. Its mean is 1 where nothing fades it."""
+    return _shaped(*_patches(mist, time, airflow), mist)
+
+
+def _patches(mist: MistFog, time: float, airflow: Airflow) -> tuple[Field, Field]:
+    """A Gaussian field that moves with the air, and its variance, which is 1 but where it has mixed away."""
     sides, shape = box_sides(mist), airflow.blockage.shape[:3]
     wind = np.array(mist.wind) @ rotation_matrix(mist.rotation)
     speed, width = float(np.linalg.norm(wind)), mist.eddy_size or float(sides.max()) / 5
@@ -64,19 +69,31 @@ def patches(mist: MistFog, time: float, airflow: Airflow) -> Field:
         wind=Vec.of(wind / airflow.cell),
     )
     step = _CELLS_PER_STEP / (np.linalg.norm(wind / airflow.cell) + 2 * swirl.max() + 8 * _CELLS_PER_STEP / _LIFE)
-    field = np.zeros(mist_cells(mist), np.float32)
+    cells = mist_cells(mist)
+    field, variance = np.zeros(cells, np.float32), np.zeros(cells, np.float32)
     newest = math.floor(2 * time / _LIFE)
     for number in (newest - 1, newest):
         age = time - number * _LIFE / 2
         layer, origins = _layer(mist.seed, number, age, eddy, wind / airflow.cell, swirl), _lattice(centres)
         trace_back(air, layer, step, int(1.5 * max(shape) / _CELLS_PER_STEP), origins.values, centres.size // 3)
+        _measure_squeeze(np.asarray(origins.values), np.divide(shape, cells))
         # The weights' squares sum to 1, so the contrast does not pulse.
-        add_patches(layer.noise, origins, np.array(field.shape, np.int32), math.sin(math.pi * age / _LIFE), field)
-    return field
+        add_patches(layer.noise, origins, np.array(cells, np.int32), math.sin(math.pi * age / _LIFE), field, variance)
+    return field, variance
 
 
-def densities(field: Field, mist: MistFog) -> Field:
-    """What multiplies the mist's density, made in the place of its `patches`. Its mean is 1 where nothing fades it."""
+def _measure_squeeze(origins: Field, cell: Floats) -> None:
+    """Sets the fourth channel to the most texels that lie between two mist cells, which are `cell` air cells apart."""
+    for axis, side in enumerate(cell.tolist()):
+        along = np.moveaxis(origins, axis, 0)
+        steps = np.diff(along[..., :3], axis=0)
+        texels = np.sqrt(np.einsum("...i,...i", steps, steps)) * side
+        for end in (along[:-1, ..., 3], along[1:, ..., 3]):
+            np.maximum(end, texels, out=end)
+
+
+def _shaped(field: Field, variance: Field, mist: MistFog) -> Field:
+    """From a Gaussian to a density, in its place."""
     contrast = mist.patchiness / (1.6 - 1.2 * mist.patchiness)
     field *= contrast
     field += 1
@@ -85,8 +102,9 @@ def densities(field: Field, mist: MistFog) -> Field:
     cut = 1 / max(contrast, 1e-3)
     below, height = (1 + math.erf(cut / math.sqrt(2))) / 2, math.exp(-(cut**2) / 2) / math.sqrt(2 * math.pi)
     mean = (1 + contrast**2) * below + contrast * height
+    field /= 1 + (mean - 1) * variance
     x, y, z = ((np.arange(count) + 0.5) / count for count in field.shape)
-    upward = np.exp(-mist.falloff * box_sides(mist)[1] * y) * _faded(2 - 2 * y, mist.softness) / mean
+    upward = np.exp(-mist.falloff * box_sides(mist)[1] * y) * _faded(2 - 2 * y, mist.softness)
     across, along = (_faded(1 - abs(2 * share - 1), mist.softness) for share in (x, z))
     field *= floats(across)[:, None, None]
     field *= floats(upward[:, None] * along)

@@ -13,6 +13,8 @@ _DETAIL = 0.42
 """The amplitude of the finer of two octaves."""
 _BROAD = (1 - _DETAIL**2) ** 0.5
 _FINER = 3.1
+_BLUR = 4.0
+"""Texels to a cell at which half of the noise is left."""
 
 
 class Lattice(Record):
@@ -87,6 +89,12 @@ def _steady(air: Air, at: Vec) -> Vec:
     return air.wind + (Vec(flow.x, flow.y, flow.z) - air.wind) * _presence(air, at)
 
 
+@inlined
+def _unmixed(texels: float) -> float:
+    share = texels * texels * (1.0 / (_BLUR * _BLUR))
+    return 1.0 / (1.0 + share * share)
+
+
 @kernel
 def raise_gusts(blockage: Lattice, upwind: Array[Vec], centres: Array[Vec], count: int, gusts: Array[Quad]) -> None:
     """Eddies are stronger in an obstacle's wake, and do not blow through its surface.
@@ -135,10 +143,13 @@ def trace_back(air: Air, layer: Layer, step: float, most_steps: int, places: Arr
 
 
 @kernel
-def add_patches(noise: Lattice, origins: Lattice, cells: Array[int], weight: float, field: Array[float]) -> None:
+def add_patches(
+    noise: Lattice, origins: Lattice, cells: Array[int], weight: float, field: Array[float], variance: Array[float]
+) -> None:
     """Adds to a finer lattice of that many `cells`, which fills the same box, the noise that its air set out with.
 
-    `origins` reach one cell beyond the box all round.
+    `origins` reach one cell beyond the box all round. Their fourth channel is the texels from one fine cell to the
+    next: noise that is squeezed finer than the cells has mixed away, and would only flicker.
     """
     ratio = (origins.last - 1.0) / Vec(float(cells[0]), float(cells[1]), float(cells[2]))
     for x in range(cells[0]):
@@ -147,4 +158,7 @@ def add_patches(noise: Lattice, origins: Lattice, cells: Array[int], weight: flo
                 found = _sample(origins, (Vec(float(x), float(y), float(z)) + 0.5) * ratio + 0.5)
                 at = Vec(found.x, found.y, found.z)
                 broad, fine = _tiled(noise, at).w, _tiled(noise, Vec(at.y, at.z, at.x) * _FINER).w
-                field[(x * cells[1] + y) * cells[2] + z] += weight * (_BROAD * broad + _DETAIL * fine)
+                of_broad, of_fine = weight * _BROAD * _unmixed(found.w), weight * _DETAIL * _unmixed(found.w * _FINER)
+                cell = (x * cells[1] + y) * cells[2] + z
+                field[cell] += of_broad * broad + of_fine * fine
+                variance[cell] += of_broad * of_broad + of_fine * of_fine

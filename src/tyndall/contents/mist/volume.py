@@ -5,7 +5,7 @@ import numpy as np
 from tyndall.contents.cache import Cache
 from tyndall.contents.mist.aerosol import aerosol
 from tyndall.contents.mist.airflow import Airflow
-from tyndall.contents.mist.drifting import air_cells, box_sides, densities, patches
+from tyndall.contents.mist.drifting import air_cells, box_sides, densities
 from tyndall.contents.mist.obstacles import Cells, closed_faces, open_air
 from tyndall.contents.parts import Shapes, Volume
 from tyndall.formats import SparseGrid, grid_from_array
@@ -27,7 +27,7 @@ def mist_volume(mist: MistFog, time: float, shapes: Shapes, cache: Cache) -> Vol
     airflow = cache.get(place, lambda: _airflow(shapes if mist.obstacles else None, cells, world_from_box))
 
     def made() -> tuple[GridFog, SparseGrid]:
-        values = densities(patches(mist, mist.time + time, airflow), mist)
+        values = densities(mist, mist.time + time, airflow)
         return GridFog(values=values), grid_from_array(values).density
 
     table, grid = cache.get((place, mist.time + time, *(getattr(mist, key) for key in _OF_THE_PATTERN)), made)
