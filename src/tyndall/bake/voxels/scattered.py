@@ -7,7 +7,8 @@ import numpy as np
 
 from tyndall.bake.voxels.fields import Cells, Field, cells_of, smoothed
 from tyndall.bake.voxels.lattices import Lattice
-from tyndall.jit import Array, Record, Vec, Wide, device, greatest, kernel, local, maximum, minimum, where
+from tyndall.jit import Array, Record, Vec, Wide, device, greatest, kernel, least, local, maximum, minimum, where
+from tyndall.optics.elementary import exp, log
 from tyndall.optics.layers import CLEAR
 from tyndall.optics.point import AIR, Point
 from tyndall.optics.quadrics import box_interval
@@ -130,9 +131,9 @@ def _follow(world: World, source: Source, walk: _Walk, stretch: Stretch) -> None
         u = draw(sampler, 2 + 2 * step) if step < _EVEN_STEPS else noise(sampler)
         collision, solid = fly(world.fogs, stretch, hit.distance, power, u.x, False, sampler), AIR
         if not direct:
-            arriving = _arriving(world, stretch, collision, power)
+            passed = _passed(world, stretch, collision)
             for index in range(walk.count):
-                walk.work += _count_track(walk.tallies[index], ray, collision.distance, power, arriving, u.y) / 16
+                walk.work += _count_track(walk.tallies[index], ray, collision.distance, power, passed, u.y) / 16
         power *= collision.weight
         if collision.span != NO_COLLISION:
             describe_fog(world.fogs, stretch.spans[collision.span], ray, collision.distance, point)
@@ -153,16 +154,25 @@ def _follow(world: World, source: Source, walk: _Walk, stretch: Stretch) -> None
 
 
 @device
-def _arriving(world: World, stretch: Stretch, collision: Collision, power: Vec) -> Vec:
-    """The power at the end of a flight. Coloured fog changes its hue on the way, but not its sum."""
-    shares = collision.weight
-    if collision.span != NO_COLLISION:
-        shares /= maximum(world.fogs.items[stretch.spans[collision.span].fog].density, 1e-20)
+def _passed(world: World, stretch: Stretch, collision: Collision) -> Vec:
+    """In proportion to the share of each colour that gets to the end of a flight."""
+    if collision.span == NO_COLLISION:
+        return collision.weight
+    return collision.weight / maximum(world.fogs.items[stretch.spans[collision.span].fog].density, 1e-20)
+
+
+@device
+def _part_way(power: Vec, passed: Vec, fraction: float) -> Vec:
+    """Coloured fog changes a photon's hue as it flies, but not its sum."""
+    if least(passed) == greatest(passed):
+        return power
+    floored = maximum(passed / greatest(passed), 1e-20)
+    shares = exp(Vec(log(floored.x), log(floored.y), log(floored.z)) * fraction)
     return power * shares * (3.0 * mean(power) / max(dot(power, shares), 1e-37))
 
 
 @device
-def _count_track(tally: _Tally, ray: Ray, distance: float, leaving: Vec, arriving: Vec, u: float) -> float:
+def _count_track(tally: _Tally, ray: Ray, distance: float, leaving: Vec, passed: Vec, u: float) -> float:
     """Leave the power at points about a cell apart. Returns their number."""
     cells = tally.cells
     own = into(cells.cells_from_world, ray)
@@ -172,7 +182,7 @@ def _count_track(tally: _Tally, ray: Ray, distance: float, leaving: Vec, arrivin
         return 0.0
     count = int((leave - enter) * length(own.direction)) + 1
     step = (leave - enter) / count
-    power = (leaving + (arriving - leaving) * (0.5 * (enter + leave) / distance)) * step
+    power = _part_way(leaving, passed, (enter + (leave - enter) * u) / distance) * step
     flow = ray.direction * mean(power)
     left = Wide(power.x, power.y, power.z, flow.x, flow.y, flow.z, step * length(own.direction), 0.0)
     for index in range(count):

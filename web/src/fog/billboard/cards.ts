@@ -59,12 +59,9 @@ export class Cards {
     const { format = 1, cards, size } = layout;
     if (format !== 1) throw new Error(`Tyndall: card format ${format} is not known.`);
     this.#awaited = layout;
-    const texels = await gunzip(file);
-    if (layout !== this.#awaited) return;
     const [across, along, sides] = size;
-    if (texels.length !== across * along * sides * cards.length) {
-      throw new Error(`Tyndall: ${layout.file} does not match its description.`);
-    }
+    const texels = await gunzip(file, layout.file, across * along * sides * cards.length);
+    if (layout !== this.#awaited) return;
     this.dispose();
     const pictures = new Data3DTexture(texels, across, along, sides * cards.length);
     pictures.format = RedFormat;

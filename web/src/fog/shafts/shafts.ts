@@ -34,7 +34,7 @@ export class Shafts implements Technique {
     const { renderer, eye, quality } = turn;
     const sources = shaftSources(this.#lights.list, eye.camera, 4 * Math.ceil(quality.steps / 8));
     const target = renderer.getRenderTarget();
-    setDefines(this.#passes[2], { ...this.#medium.defines });
+    setDefines(this.#passes[2], { ...this.#medium.defines, ...this.#lights.defines });
     while (sources.length) {
       this.#uniforms.tyShaftSources.value.fill(0).set(sources.splice(0, 4).flat());
       this.#uniforms.tyShaftMask.value = null;

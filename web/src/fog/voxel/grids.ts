@@ -4,7 +4,7 @@ import { Box3, Matrix3, Matrix4, Vector2, Vector3 } from "three";
 import source from "./grids.glsl";
 import type { VoxelLattice, VoxelLayout, VoxelLevel } from "./layout";
 import shadowSource from "./shadow.glsl";
-import { gunzip, unpack, volumeTexture } from "./unpack";
+import { gunzip, lengthOf, unpack, volumeTexture } from "./unpack";
 
 export type { VoxelLayout } from "./layout";
 export const gridsGlsl: string = source;
@@ -91,7 +91,7 @@ export class Grids {
     const layout = this.awaited;
     const level = layout?.levels[index];
     if (!level) throw new Error(`Tyndall: the voxel bake has no level ${index}.`);
-    const bytes = await gunzip(file);
+    const bytes = await gunzip(file, level.file, lengthOf(level));
     if (layout !== this.awaited || layout.levels.indexOf(this.level as VoxelLevel) > index) return;
     this.show(unpack(level, bytes), layout, level);
   }

@@ -1,5 +1,6 @@
 // Marching a ray through the lattices. Where they overlap, their fog adds.
 #include "../frame/froxel.glsl"
+#include "../medium/medium.glsl"
 #include "../lights/shadow.glsl"
 #include "./grids.glsl"
 

@@ -5,9 +5,16 @@ import type { VoxelLevel } from "./layout";
 
 type Size = [number, number, number];
 
-export async function gunzip(file: BlobPart): Promise<Uint8Array> {
+/** Unzips a baked file, which must then be `length` bytes long. */
+export async function gunzip(file: BlobPart, name: string, length: number): Promise<Uint8Array> {
   const stream = new Blob([file]).stream().pipeThrough(new DecompressionStream("gzip"));
-  return new Uint8Array(await new Response(stream).arrayBuffer());
+  const bytes = await new Response(stream).arrayBuffer().catch(() => undefined);
+  if (bytes?.byteLength !== length) throw new Error(`Tyndall: ${name} is cut off or damaged.`);
+  return new Uint8Array(bytes);
+}
+
+export function lengthOf({ blocks }: VoxelLevel): number {
+  return blocks.reduce((sum, { size, planes }) => sum + size[0] * size[1] * size[2] * planes.length, 0);
 }
 
 export function volumeTexture(texels: Uint16Array, [width, height, depth]: readonly number[]): Data3DTexture {
@@ -48,7 +55,6 @@ export function unpack(level: VoxelLevel, bytes: Uint8Array): Data3DTexture {
       }
     });
   }
-  if (offset !== bytes.length) throw new Error(`Tyndall: ${level.file} does not match its description.`);
   return volumeTexture(texels, level.size);
 }
 
