@@ -32,7 +32,8 @@ const commands = {
     });
     const [path, main] = Object.entries(metafile.outputs).find(([, { entryPoint }]) => entryPoint?.endsWith("main.ts"));
     const imports = main.imports.filter(({ kind }) => kind === "import-statement").map(({ path }) => basename(path));
-    const entry = { script: basename(path), style: basename(main.cssBundle), imports };
+    const [live] = Object.entries(metafile.outputs).find(([, { entryPoint }]) => entryPoint?.includes("live/")) ?? [];
+    const entry = { script: basename(path), style: basename(main.cssBundle), imports, live: basename(live ?? path) };
     await writeFile(resolve(folder, "entry.json"), JSON.stringify(entry));
     await copyFile(resolve(web, "src/viewer/page/index.html"), resolve(folder, "index.html"));
   },

@@ -6,8 +6,9 @@
  */
 import { createHash } from "node:crypto";
 import { readFile } from "node:fs/promises";
-import { relative } from "node:path";
-import { minify } from "./minify.js";
+import { dirname, relative, resolve } from "node:path";
+import { globalNames } from "./locals.js";
+import { minify, tokensOf } from "./minify.js";
 
 const INCLUDE = /^#include ?"(.+)"$/m;
 
@@ -17,21 +18,33 @@ function guardOf(path) {
   return `TY${createHash("sha1").update(name).digest("hex").slice(0, 5)}`;
 }
 
-function asModule(source, guard) {
-  const pieces = `\n#ifndef ${guard}\n#define ${guard}\n${minify(source)}\n#endif\n`.split(INCLUDE);
+/** The global names of a file and of all that it includes. */
+async function globalsOf(path, seen = new Set()) {
+  if (seen.has(path)) return [];
+  seen.add(path);
+  const tokens = tokensOf(await readFile(path, "utf8"));
+  const included = tokens.flatMap((token) => token.match(INCLUDE)?.[1] ?? []);
+  const theirs = await Promise.all(included.map((name) => globalsOf(resolve(dirname(path), name), seen)));
+  return [...globalNames(tokens), ...theirs.flat()];
+}
+
+async function asModule(path) {
+  const guard = guardOf(path);
+  const text = minify(await readFile(path, "utf8"), new Set(await globalsOf(path)));
+  const pieces = `\n#ifndef ${guard}\n#define ${guard}\n${text}\n#endif\n`.split(INCLUDE);
   const isPath = (index) => index % 2 === 1;
   const imports = pieces.map((path, index) =>
     isPath(index) ? `import part${index} from ${JSON.stringify(`./${path}`)};` : "",
   );
-  const text = pieces.map((piece, index) => (isPath(index) ? `part${index}` : JSON.stringify(piece)));
-  return `${imports.join("")}export default ${text.join("+")};`;
+  const terms = pieces.map((piece, index) => (isPath(index) ? `part${index}` : JSON.stringify(piece)));
+  return `${imports.join("")}export default ${terms.join("+")};`;
 }
 
 export const glsl = {
   name: "glsl",
   setup(build) {
     build.onLoad({ filter: /\.glsl$/ }, async ({ path }) => ({
-      contents: asModule(await readFile(path, "utf8"), guardOf(path)),
+      contents: await asModule(path),
     }));
   },
 };

@@ -1,5 +1,7 @@
 /** Shortens GLSL without changing what it means. */
 
+import { withShortLocals } from "./locals.js";
+
 const COMMENT = /\/\/.*|\/\*[\s\S]*?\*\//g;
 const TOKEN = /(?:\d+\.\d*|\.\d+)(?:e[-+]?\d+)?|\d+e[-+]?\d+|\w+|<<=?|>>=?|\+\+|--|&&|\|\||\^\^|[-+*/%<>=!&|^]=|\S/gi;
 
@@ -27,7 +29,7 @@ function joined(tokens) {
 }
 
 /** The source as tokens. A line for the preprocessor is one token, since its spaces and its end have meaning. */
-function tokensOf(source) {
+export function tokensOf(source) {
   const lines = source
     .replace(COMMENT, " ")
     .replace(/\\\r?\n/g, " ")
@@ -37,6 +39,6 @@ function tokensOf(source) {
   );
 }
 
-export function minify(source) {
-  return joined(tokensOf(source));
+export function minify(source, globals) {
+  return joined(withShortLocals(tokensOf(source), globals));
 }

@@ -17,7 +17,8 @@ def page_files(manifest: Manifest, *, live: bool = False, capture: bool = False)
     built = dict(built_viewer())
     template, entry = Template(built.pop("index.html").decode()), json.loads(built.pop("entry.json"))
     mode = "data-live" if live else "data-capture" if capture else ""
-    head = [f'<link rel="modulepreload" href="viewer/{name}">' for name in entry["imports"]]
+    modules = entry["imports"] + [entry["live"]] * live
+    head = [f'<link rel="modulepreload" href="viewer/{name}">' for name in modules]
     if not mode:
         head.append(f'<link rel="preload" as="fetch" crossorigin href="{manifest.surfaces.geometry.first}">')
     page = template.substitute(

@@ -249,13 +249,13 @@ export class Viewer extends EventTarget {
     this.invalidate();
   }
 
-  private retry(): void {
-    if (!this.manifest) return location.reload();
+  retry(): void {
+    if (!this.manifest) location.reload();
     this.recover();
     this.queue.retry();
   }
 
-  private recover(): void {
+  recover(): void {
     this.failure = null;
     this.say(null);
     this.invalidate();

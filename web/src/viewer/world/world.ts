@@ -25,7 +25,7 @@ export class World {
   private readonly parts = new Map<string, { source: string; downloads: Download[] }>();
 
   constructor(renderer: WebGLRenderer) {
-    this.fog = new TyndallFog(renderer, this.scene, []);
+    this.fog = new TyndallFog(renderer, this.scene, [], { dimLights: false });
     this.shading = new Shading(renderer, this.scene, this.fog);
   }
 
