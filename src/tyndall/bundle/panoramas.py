@@ -46,7 +46,8 @@ def bake_panoramas(scene: Scene, ev100: float, progress: Callable[[float], objec
     fraction that is done, and may raise to stop.
     """
     views = [view for view in scene.views if view.type != "orthographic"]
-    pictures, files, report = [], {}, progress or (lambda _: None)
+    files: dict[str, bytes] = {}
+    pictures, report = [], progress or (lambda _: None)
     for index, view in enumerate(views):
         position = complete(scene.updated({"camera": view})).camera.position
         assert position is not None

@@ -6,6 +6,7 @@ import type { Manifest } from "./manifest";
 import { keepInLink } from "./page/link";
 import { addToolbar } from "./page/toolbar";
 import { Viewer } from "./viewer";
+import { attachViews } from "./views";
 
 const viewer = new Viewer();
 const { dataset } = document.documentElement;
@@ -23,7 +24,10 @@ if ("capture" in dataset) {
   viewer.change({ drift: !matchMedia("(prefers-reduced-motion: reduce)").matches });
   addToolbar(viewer);
   keepInLink(viewer);
-  fetchManifest()
-    .then((manifest) => viewer.show(manifest))
-    .catch((error) => viewer.fail(error.message));
+  attachViews(viewer);
+  const started =
+    "live" in dataset
+      ? import("./live").then(({ goLive }) => goLive(viewer))
+      : fetchManifest().then((manifest) => viewer.show(manifest));
+  started.catch((error) => viewer.fail(error.message));
 }
