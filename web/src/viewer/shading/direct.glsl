@@ -24,8 +24,18 @@ vec3 arriving(TyLight light, Point point, vec3 toLight, float distance) {
   return share * exp(-tyFogDepth(point.position, toLight, distance)) * tyGridShadow(point.position, toLight, distance);
 }
 
+// Widens a spot's fade to a pixel or more, and keeps its light: the square of a ramp holds a third of the ramp's width.
+void softenEdge(inout TyLight light, Point point) {
+  vec3 offset = point.position - light.position;
+  float nearness = inversesqrt(dot(offset, offset) + 1e-6);
+  vec3 slope = (light.axis - offset * (dot(offset, light.axis) * nearness * nearness)) * nearness;
+  float width = 1.0 / light.shape.y, added = clamp(1.5 * length(slope * point.pixel) - width, 0.0, light.shape.x);
+  light.shape.xy = vec2(light.shape.x + added * (2.0 / 3.0), 1.0 / (width + added));
+}
+
 vec3 fromLight(int index, Point point, Layers shares) {
   TyLight light = tyLightAt(index);
+  if (tyLightIs(light, TY_SPOT)) softenEdge(light, point);
   vec3 toLight;
   float distance;
   vec3 lux = tyIlluminance(light, point.position, toLight, distance);

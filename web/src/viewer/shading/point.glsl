@@ -27,6 +27,8 @@ struct Point {
   vec3 face;
   vec3 normal;
   vec3 shading;
+  // A pixel's sides, as they lie on the surface.
+  mat2x3 pixel;
 };
 
 vec3 unit(vec3 vector) {
@@ -57,7 +59,7 @@ Point describe() {
   // The view keeps a triangle that is too small to have a normal from having none.
   vec3 face = cross(acrossScreen, upScreen);
   face = unit((dot(face, toEye) < 0.0 ? -face : face) + 1e-17 * toEye);
-  Point point = Point(vPoint, toEye, face, face, face);
+  Point point = Point(vPoint, toEye, face, face, face, mat2x3(acrossScreen, upScreen));
 #if defined(SMOOTH) || defined(NORMAL_UV)
   // A normal map is made for the side that the file calls outside.
 #ifdef SMOOTH
