@@ -25,7 +25,7 @@ void tyCast(vec4 surface) {
   // A pane counts behind its own frame too, or its shadow would have a white fringe.
   distance -= most;
 #else
-  distance -= min(fwidth(distance), most);
+  distance -= min(0.5 * fwidth(distance), most);
 #endif
   gl_FragDepth = tyShadowDepth(distance, tyTile.z > 0.0, tyTile.z);
 #if defined(USE_REVERSED_DEPTH_BUFFER) || defined(USE_REVERSEDEPTHBUF)

@@ -45,10 +45,10 @@ vec3 tyShadow(TyLight light, vec3 point, vec3 normal) {
     zoom = square.z;
     sunScale = reach.w;
   }
-  // Casters are stored as near as they come within a texel, so that no filter lets light through a wall. A surface
+  // Casters are stored as near as they come within their texel, so that light does not pass a thin wall. A surface
   // steps out of its own shadow along its normal, which never takes it through the wall that it meets.
   float texel = 2.0 / (zoom * tile.z) * (tyLightIs(light, TY_SUN) ? 1.0 : local.z);
-  local += tilt * (texel * (0.1 + 2.0 * (abs(tilt.x) + abs(tilt.y))) + 1e-5 * abs(local.z));
+  local += tilt * (texel * (0.1 + 1.4 * (abs(tilt.x) + abs(tilt.y))) + 1e-5 * abs(local.z));
   vec2 within = (local.xy - centre) * zoom / (tyLightIs(light, TY_SUN) ? 1.0 : max(local.z, 1e-6));
   float edge = 1.0 - 2.0 / tile.z, depth = tyShadowDepth(local.z, tyLightIs(light, TY_SUN), sunScale);
   vec2 place = (tile.xy + (cell + 0.5 + 0.5 * clamp(within, -edge, edge)) * tile.z) * tyShadowLayout.xy;

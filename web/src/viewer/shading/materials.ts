@@ -58,6 +58,15 @@ export class SurfaceMaterial extends ShaderMaterial {
   /** Drawn first, for a coloured pane. */
   tint?: SurfaceMaterial;
 
+  /** Its base colour. */
+  get color(): Color {
+    return this.uniforms.baseColor.value;
+  }
+
+  set color(color: Color) {
+    this.uniforms.baseColor.value = color;
+  }
+
   adopt(defines: Defines): void {
     const all = { ...defines, ...this.own };
     if (JSON.stringify(all) === JSON.stringify(this.defines)) return;
@@ -86,7 +95,8 @@ export function surfaceMaterial(
   const coat = pbr ? description.clearcoat : 0;
   const blended = clear || alpha_mode === "blend";
   const values = {
-    baseColor: new Vector4(...description.color, description.alpha),
+    baseColor: new Color(...description.color),
+    alpha: description.alpha,
     emission: description.emission,
     cutoff: description.alpha_cutoff,
     normalScale: description.normal_scale,

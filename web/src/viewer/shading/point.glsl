@@ -16,8 +16,8 @@ in vec4 vUv;
 centroid in vec4 vColor;
 #endif
 
-uniform vec4 baseColor;
-uniform float cutoff;
+uniform vec3 baseColor;
+uniform float alpha, cutoff;
 uniform float normalScale;
 
 struct Point {
@@ -79,7 +79,7 @@ Point describe() {
 
 // The colour, and the share of the pixel that the surface covers.
 vec4 colorAndCoverage() {
-  vec4 color = baseColor * COLOR_TEXEL;
+  vec4 color = vec4(baseColor, alpha) * COLOR_TEXEL;
 #ifdef COLORED
   color *= vColor;
 #endif
