@@ -9,6 +9,7 @@ from typer import Argument, Option
 from tyndall.cli.export import export
 from tyndall.cli.options import Camera, Changes, Fog, Size, Up
 from tyndall.cli.render import render
+from tyndall.cli.serve import serve
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -35,7 +36,7 @@ def tyndall(
     """Tyndall renders light in fog. Try: tyndall render hall"""
 
 
-for command in (render, export):
+for command in (render, export, serve):
     app.command()(command)
 
 

@@ -14,9 +14,9 @@ const WIDTH = 256;
 const renderer = new WebGLRenderer();
 const baked = new BakedLight();
 
-export async function load(layout: LightLayout, files: string[]) {
+export async function load(layout: LightLayout, files: number[][]) {
   baked.setLayout(layout);
-  for (const file of files) await baked.accept(await (await fetch(file)).arrayBuffer());
+  for (const file of files) await baked.accept(new Uint8Array(file));
 }
 
 /** Evaluates a GLSL expression of `p` and `direction` for each of some points. */

@@ -3,7 +3,7 @@
 A cell has a cut for each axis: 0 for none, or 1 to 255 for a wall from its low face to its high one.
 """
 
-from tyndall.bake.light.sites import CELLS, Site, axis_vector, look_along
+from tyndall.bake.light.sites import CELLS, SQUARE_ON, Site, axis_vector, look_along
 from tyndall.jit import Array, Byte, Vec, device, floor, kernel, local, maximum, minimum, where
 from tyndall.optics.point import Point
 from tyndall.optics.vectors import Ray
@@ -29,13 +29,11 @@ def on_own_side(cuts: Array[Byte], cell: int, fraction: Vec) -> Vec:
 
 
 @device
-def _note_wall(
-    world: World, ray: Ray, low: Vec, size: float, axis: int, squareness: float, sums: Array[float], at: int
-) -> None:
+def _note_wall(world: World, ray: Ray, low: Vec, size: float, axis: int, sums: Array[float], at: int) -> None:
     """Add up where the first wall is that a ray along an axis meets before it leaves its cell."""
     point, face = local(Point), low[axis] + where(ray.direction[axis] > 0.0, size, 0.0)
     hit = look_along(world, ray, abs(face - ray.origin[axis]), point)
-    if hit.slot != NOTHING and abs(point.normal[axis]) > squareness:
+    if hit.slot != NOTHING and abs(point.normal[axis]) > SQUARE_ON:
         sums[2 * at] += (point.position[axis] - low[axis]) / size
         sums[2 * at + 1] += 1.0
 
@@ -63,9 +61,7 @@ def cut_surfaces(
             axis = way >> 1
             if axis != kinds[brick] >> 1 and abs(site.normal[axis]) < 0.2:
                 ray = Ray(origin, axis_vector(axis) * where(way & 1 == 0, 1.0, -1.0))
-                _note_wall(
-                    world, ray, corners[brick] + low * size, size, axis, 0.9, sums, 3 * (64 * brick + cell) + axis
-                )
+                _note_wall(world, ray, corners[brick] + low * size, size, axis, sums, 3 * (64 * brick + cell) + axis)
 
 
 @kernel
@@ -82,4 +78,4 @@ def cut_air(
             offset = axis_vector(axis) * (edge & 1) + axis_vector((axis + 1) % 3) * (edge >> 1 & 1)
             offset += axis_vector((axis + 2) % 3) * (edge >> 2)
             ray = Ray(low + offset * size, axis_vector(axis) * where(edge & 1 == 0, 1.0, -1.0))
-            _note_wall(world, ray, low, size, axis, 0.5, sums, 3 * (64 * brick + cell) + axis)
+            _note_wall(world, ray, low, size, axis, sums, 3 * (64 * brick + cell) + axis)

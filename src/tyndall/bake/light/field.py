@@ -60,14 +60,16 @@ def fit_field(layout: Layout, sums: Floats) -> Field:
     # What is hemmed in and black lies inside something, and should not darken what is beside it.
     buried = (layout.sites["cramped"] > 0) & (brightness == 0) & (counts >= _BLACK_AFTER)
     trust = floats(np.where(buried, 1e-3, counts > 0))
+    # The share of a site's samples that find light, times its brightness.
+    means[:, SQUARE] = brightness * (brightness**2 / np.maximum(means[:, SQUARE], 1e-30))
     means[:, COUNT], witnesses = 1, floats(np.where(layout.sites["cramped"] > 0, 0, counts))
 
     values = np.zeros((bricks.nodes.max(initial=-1) + 1, 8), np.float32)
     known, expected = np.zeros(len(values), bool), np.zeros((len(entries.sites), 8), np.float32)
     finest = np.bincount(entries.bricks, minlength=len(bricks.levels)) > 0
-    for depth, level in enumerate(_levels(layout)):
-        own = bricks.levels == depth
-        nodes = bricks.nodes[own] - level.first_node
+    for depth in range(len(layout.levels)):
+        level = _level_record(layout, depth)
+        nodes = bricks.nodes[bricks.levels == depth] - level.first_node
         span = slice(level.first_node, level.first_node + nodes.max() + 1)
         measured, prior = np.zeros((2, nodes.max() + 1, 8), np.float32)
         noise = np.zeros(len(prior), np.float32)
@@ -77,7 +79,7 @@ def fit_field(layout: Layout, sums: Floats) -> Field:
         measured, prior = measured / weights[:, None], prior / np.maximum(prior[:, COUNT:], 1e-15)
         belief = _belief(measured, prior, noise / weights**2, sampled, nodes) if depth else sampled
         values[span] = prior + belief[:, None] * (measured - prior)
-        values[span, SQUARE] = measured[:, COLOR].mean(1) ** 2 / np.maximum(measured[:, SQUARE], 1e-30)
+        values[span, SQUARE] = measured[:, SQUARE] / np.maximum(measured[:, COLOR].mean(1), 1e-30)
         _darken_walled(level, floats(finest), means, witnesses, values[span])
         _interpolate(level, values[span], expected)
     at_sites = np.zeros(len(sums), np.float32)
@@ -85,26 +87,20 @@ def fit_field(layout: Layout, sums: Floats) -> Field:
     return Field(values[:, :SQUARE], known, at_sites)
 
 
-def _levels(layout: Layout) -> list[_Level]:
-    bricks, entries, levels = layout.bricks, layout.entries, []
-    holding = entries.bricks.copy()
-    for depth in range(bricks.levels.max(initial=-1), -1, -1):
-        reaching = np.flatnonzero(bricks.levels[holding] == depth).astype(np.int32)
-        level = _Level(
-            sites=layout.sites,
-            site_of=entries.sites,
-            entries=reaching,
-            brick_of=holding[reaching],
-            corners=bricks.corners,
-            cell_sizes=bricks.cell_sizes,
-            nodes=bricks.nodes,
-            cuts=bricks.cuts,
-            count=len(reaching),
-            first_node=int(bricks.nodes[bricks.levels == depth].min()),
-        )
-        holding[reaching] = bricks.parents[holding[reaching]]
-        levels.append(level)
-    return levels[::-1]
+def _level_record(layout: Layout, depth: int) -> _Level:
+    bricks, level = layout.bricks, layout.levels[depth]
+    return _Level(
+        sites=layout.sites,
+        site_of=layout.entries.sites,
+        entries=level.entries,
+        brick_of=level.bricks,
+        corners=bricks.corners,
+        cell_sizes=bricks.cell_sizes,
+        nodes=bricks.nodes,
+        cuts=bricks.cuts,
+        count=len(level.entries),
+        first_node=int(bricks.nodes[bricks.levels == depth].min()),
+    )
 
 
 def _belief(
@@ -177,7 +173,7 @@ def _darken_walled(
 ) -> None:
     """Where a node serves both sides of a wall that no cut follows, the dark side wins.
 
-    A node's `SQUARE` lane holds the share of samples around it that find light.
+    A node's `SQUARE` lane holds the share of samples that find light at the lit sites around it, or 0 if none is lit.
     """
     for index in range(level.count):
         site = level.site_of[level.entries[index]]

@@ -44,6 +44,13 @@ class Entries(NamedTuple):
     weights: NDArray[np.float32]
 
 
+class Level(NamedTuple):
+    """The entries that reach down to one level, and the brick there that holds each."""
+
+    entries: Integers
+    bricks: Integers
+
+
 @dataclass(frozen=True, eq=False)
 class Layout:
     space: Space
@@ -51,6 +58,7 @@ class Layout:
     """Neighbours lie together; `cube` numbers the cubes of surfaces and then those of air."""
     entries: Entries
     bricks: Bricks
+    levels: list[Level]
 
 
 def lay_out(space: Space, world: World, surface_budget: int, air_budget: int, run: Run) -> Layout:
@@ -65,8 +73,18 @@ def lay_out(space: Space, world: World, surface_budget: int, air_budget: int, ru
     brick_of = of_pair[pair_of]
     measure = (bricks.cell_sizes[brick_of] / bricks.cell_sizes.min(initial=np.inf)) ** np.where(kinds == AIR_KIND, 3, 2)
     entries = Entries(site_of.astype(np.int32), brick_of, floats(shares[site_of, kinds] * measure.clip(1, 1e6)))
-    _find_cuts(world, sites, entries, bricks, run)
-    return Layout(space, sites, entries, bricks)
+    layout = Layout(space, sites, entries, bricks, _levels(entries, bricks))
+    _find_cuts(world, layout, run)
+    return layout
+
+
+def _levels(entries: Entries, bricks: Bricks) -> list[Level]:
+    holding, levels = entries.bricks.copy(), []
+    for depth in range(bricks.levels.max(initial=-1), -1, -1):
+        reaching = np.flatnonzero(bricks.levels[holding] == depth).astype(np.int32)
+        levels.append(Level(reaching, holding[reaching]))
+        holding[reaching] = bricks.parents[holding[reaching]]
+    return levels[::-1]
 
 
 def curve_order(levels: NDArray[Any], places: NDArray[np.int64]) -> NDArray[np.int64]:
@@ -105,15 +123,22 @@ def _bricks(space: Space, kinds: NDArray[Any], levels: NDArray[Any], places: NDA
     return bricks, np.searchsorted(keys, finest).astype(np.int32)
 
 
-def _find_cuts(world: World, sites: NDArray[Any], entries: Entries, bricks: Bricks, run: Run) -> None:
-    sums = np.zeros((*bricks.cuts.shape, 2), np.float32)
-    in_air = bricks.kinds[entries.bricks] == AIR_KIND
-    air, cubes = np.unique(entries.bricks[in_air]), sites["cube"][entries.sites[~in_air]]
-    shape = bricks.corners, bricks.cell_sizes
-    # Jobs end where cubes do, so that no two add to one cell.
-    ends = [*np.unique(np.searchsorted(cubes, cubes[::8192])), len(cubes)]
-    skim = functools.partial(cut_surfaces, world, sites, entries.sites, entries.bricks, *shape, bricks.kinds, sums)
-    run(functools.partial(skim, int(first), int(end)) for first, end in itertools.pairwise(ends))
+def _find_cuts(world: World, layout: Layout, run: Run) -> None:
+    """In the finest bricks, and in those that share nodes with them."""
+    bricks, entries = layout.bricks, layout.entries
+    shown = np.zeros(bricks.nodes.size, bool)
+    shown[bricks.nodes[np.unique(entries.bricks)]] = True
+    wanted, in_air = shown[bricks.nodes].any(1), bricks.kinds == AIR_KIND
+    sums, shape = np.zeros((*bricks.cuts.shape, 2), np.float32), (bricks.corners, bricks.cell_sizes)
+    for level in layout.levels:
+        chosen = np.flatnonzero((wanted & ~in_air)[level.bricks])
+        chosen = chosen[np.argsort(level.bricks[chosen], kind="stable")]
+        site_of, brick_of = entries.sites[level.entries[chosen]], level.bricks[chosen]
+        # Jobs end where bricks do, so that no two add to one cell.
+        ends = [*np.unique(np.searchsorted(brick_of, brick_of[::8192])), len(chosen)]
+        skim = functools.partial(cut_surfaces, world, layout.sites, site_of, brick_of, *shape, bricks.kinds, sums)
+        run(functools.partial(skim, int(first), int(end)) for first, end in itertools.pairwise(ends))
+    air = np.flatnonzero(wanted & in_air).astype(np.int32)
     cross = functools.partial(cut_air, world, air, *shape, sums)
     run(functools.partial(cross, first, min(first + 32, len(air))) for first in range(0, len(air), 32))
     total, count = sums[..., 0], sums[..., 1]

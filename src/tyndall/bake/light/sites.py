@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from tyndall.jit import Array, Record, Vec, device, floats, greatest, joined, kernel, local, picked, rows, where
 from tyndall.optics.point import Point, leave
 from tyndall.optics.sampler import Sampler, noise, start
-from tyndall.optics.vectors import BLACK, Ray, dot, mean, turn, turn_transposed
+from tyndall.optics.vectors import BLACK, Ray, along, dot, mean, turn, turn_transposed
 from tyndall.optics.warps import cosine_weighted, off_axis
 from tyndall.trace.passes import Run
 from tyndall.world.geometry import BALL, MESH, NOTHING, Hit, block_of, part_of, shape_of
@@ -26,11 +26,16 @@ from tyndall.world.world import World
 CELLS = 4
 """Along each side of a cube."""
 UP = Vec(0.0, 1.0, 0.0)
+SQUARE_ON = 0.95
+"""A wall whose normal has this much along an axis is taken to stand across that axis."""
 
 _LINES = 6
 """The rays along each axis of a cube number the square of this."""
 _MOST_LAYERS = 12
+_DIAGONAL = 3**0.5
 _FEELERS = 8
+_NEAR = 2.9
+"""In cells. Half of the feelers meet a wall within this if it is near enough to share a node with the site."""
 _CUBES_AT_ONCE = 64
 
 
@@ -41,7 +46,7 @@ class Site(Record):
     clearance: float
     cube: int
     cramped: bool
-    """Whether it is hemmed in on all sides, within a cell or two."""
+    """Whether it is hemmed in on all sides, within a few cells."""
 
 
 class _Search(Record):
@@ -61,7 +66,7 @@ def find_sites(
 
     def search(first: int) -> NDArray[Any]:
         end = min(first + _CUBES_AT_ONCE, len(sizes))
-        out = rows(Site, (end - first) * (CELLS**3 if in_air else 6 * _MOST_LAYERS * _LINES**2))
+        out = rows(Site, (end - first) * (9 * CELLS**3 if in_air else 6 * _MOST_LAYERS * _LINES**2))
         return picked(out, slice(_search(world, lows, sizes, first, end, in_air, snug, out))).copy()
 
     return joined([rows(Site, 0), *run(functools.partial(search, at) for at in range(0, len(sizes), _CUBES_AT_ONCE))])
@@ -101,13 +106,24 @@ def _search(
         start(search.sampler, world.sobol, 0, cube, 0)
         if in_air:
             for cell in range(CELLS * CELLS * CELLS):
-                u = noise(search.sampler)
-                at = Vec(cell >> 4, cell >> 2 & 3, cell & 3) + Vec(u.x, u.y, u.z)
-                _offer(world, search, corners[cube] + at * search.cell, BLACK, 0.0)
+                _fill(world, search, corners[cube] + Vec(cell >> 4, cell >> 2 & 3, cell & 3) * search.cell)
         else:
             for line in range(3 * _LINES * _LINES):
                 _pierce(world, search, corners[cube], sides[cube], line)
     return search.count
+
+
+@device
+def _fill(world: World, search: _Search, low: Vec) -> None:
+    """Offer a place anywhere in a cell, and one in each corner that a wall shuts off closely or at a slant."""
+    u, point = noise(search.sampler), local(Point)
+    _offer(world, search, low + Vec(u.x, u.y, u.z) * search.cell, BLACK, 0.0)
+    for corner in range(8):
+        high = Vec(corner >> 2, corner >> 1 & 1, corner & 1)
+        ray = Ray(low + high * search.cell, (1.0 - 2.0 * high) / _DIAGONAL)
+        hit = look_along(world, ray, _DIAGONAL * search.cell, point)
+        if hit.slot != NOTHING and (hit.distance < 0.5 * search.cell or greatest(abs(point.normal)) < SQUARE_ON):
+            _offer(world, search, along(ray, 0.5 * hit.distance), BLACK, 0.0)
 
 
 @device
@@ -139,8 +155,8 @@ def _offer(world: World, search: _Search, position: Vec, normal: Vec, clearance:
         if hit.slot == NOTHING:
             within_cells = within_snug = 0
             break
-        within_cells += hit.distance < 2.0 * search.cell
-        within_snug += hit.distance < max(search.snug, 2.0 * search.cell)
+        within_cells += hit.distance < _NEAR * search.cell
+        within_snug += hit.distance < max(search.snug, _NEAR * search.cell)
         insides += _from_inside(world, ray, hit)
         if feeler - within_snug >= _FEELERS // 2:
             break
