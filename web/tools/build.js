@@ -7,7 +7,7 @@
  *                                           FROM=TO swaps a package for another, such as an older three
  *   node tools/build.js size ENTRY...       the gzipped bytes of each entry, without three
  */
-import { copyFile, writeFile } from "node:fs/promises";
+import { copyFile, readFile, writeFile } from "node:fs/promises";
 import { basename, resolve } from "node:path";
 import { gzipSync } from "node:zlib";
 import { build } from "esbuild";
@@ -16,6 +16,13 @@ import { glsl } from "./glsl.js";
 const web = resolve(import.meta.dirname, "..");
 const common = { absWorkingDir: web, bundle: true, format: "esm", target: "es2022", plugins: [glsl] };
 const library = { ...common, minify: true, external: ["three"] };
+
+/** The viewer carries three.js, and meshoptimizer's decoder under the same terms. */
+async function licences() {
+  const three = new URL("..", import.meta.resolve("three"));
+  const decoder = await readFile(new URL("examples/jsm/libs/meshopt_decoder.module.js", three), "utf8");
+  return `three.js\n\n${await readFile(new URL("LICENSE", three), "utf8")}\n${decoder.split("\n", 2).join("\n")}\n`;
+}
 
 const commands = {
   library: () => build({ ...library, entryPoints: ["src/fog/index.ts"], outfile: "dist/tyndall.js" }),
@@ -35,6 +42,7 @@ const commands = {
     const [live] = Object.entries(metafile.outputs).find(([, { entryPoint }]) => entryPoint?.includes("live/")) ?? [];
     const entry = { script: basename(path), style: basename(main.cssBundle), imports, live: basename(live ?? path) };
     await writeFile(resolve(folder, "entry.json"), JSON.stringify(entry));
+    await writeFile(resolve(folder, "licenses.txt"), await licences());
     await copyFile(resolve(web, "src/viewer/page/index.html"), resolve(folder, "index.html"));
   },
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tyndall.browser.session import session
-from tyndall.bundle import Bundle, build, page_files
+from tyndall.bundle import Bundle, Manifest, build, page_files
 from tyndall.bundle.building import SlowPart
 from tyndall.errors import InputError
 from tyndall.image import Frame
@@ -30,6 +30,7 @@ class Shot(NamedTuple):
     """The bytes of each file that the viewer asked for."""
     device: str
     """What the browser draws with."""
+    manifest: Manifest
 
 
 def render(scene: Scene, method: str, progress: Callable[[Progress], None] | None = None) -> Frame:
@@ -37,12 +38,12 @@ def render(scene: Scene, method: str, progress: Callable[[Progress], None] | Non
     return shoot(scene, method, progress).frame
 
 
-def shoot(scene: Scene, method: Any, progress: Callable[[Progress], None] | None = None, frames: int = 0) -> Shot:
+def shoot(scene: Scene, method: Any, progress: Callable[[Progress], None] | None = None, frames: int = 0, effort: float = 1.0) -> Shot:
     """`render`, which then times that many more `frames`."""
     report = progress or (lambda _: None)
     _check(scene)
     session().start()
-    bundle = build(scene, [method], without=_unseen(method), progress=lambda _: report(Progress("loading")))
+    bundle = build(scene, [method], effort=effort, without=_unseen(method), progress=lambda _: report(Progress("loading")))
     taken = _capture(bundle, frames)
     frame = Frame(
         _pixels(taken["pixels"], scene.render.size),
@@ -54,7 +55,7 @@ def shoot(scene: Scene, method: Any, progress: Callable[[Progress], None] | None
         clean=True,
     )
     return Shot(
-        frame, taken["seconds"][1:], {name: len(bundle.files[name]) for name in taken["files"]}, taken["device"]
+        frame, taken["seconds"][1:], {name: len(bundle.files[name]) for name in taken["files"]}, taken["device"], bundle.manifest
     )
 
 

@@ -54,10 +54,14 @@ def export(
     budget = Budget(
         check_whole("triangles", triangles, 100, 100_000_000), check_whole("texture_size", texture_size, 1, 8192)
     )
-    if isinstance(effort, bool) or not isinstance(effort, Real) or not 0 < effort <= 100:
-        raise InputError(f"`effort` should be a number above 0 and up to 100, not {effort!r}.")
+    check_effort(effort)
     folder = Path(folder)
     check_folder(folder)
     bundle = build(scene, chosen, title=title or folder.resolve().name, budget=budget, effort=effort, progress=progress)
     write_site(folder, bundle.files | page_files(bundle.manifest))
     return bundle
+
+
+def check_effort(effort: Any) -> None:
+    if isinstance(effort, bool) or not isinstance(effort, Real) or not 0 < float(effort) <= 100:
+        raise InputError(f"`effort` should be a number above 0 and up to 100, not {effort!r}.")

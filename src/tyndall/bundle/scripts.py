@@ -3,8 +3,10 @@
 import contextlib
 import functools
 import hashlib
+import os
 import shutil
 import subprocess
+import sysconfig
 import tempfile
 from pathlib import Path
 
@@ -36,9 +38,11 @@ def _built_here() -> Path:
 
 
 def _run(program: str, *arguments: str) -> None:
-    found = shutil.which(program)
+    # `make` puts a Node.js beside Python if the machine has none.
+    path = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
+    found = shutil.which(program, path=path)
     if found is None:
         raise OSError(f"A checkout builds the viewer with Node.js 20 or later, and `{program}` is not on PATH.")
-    done = subprocess.run([found, *arguments], cwd=_WEB, capture_output=True, text=True, encoding="utf-8")
+    done = subprocess.run([found, *arguments], cwd=_WEB, env=os.environ | {"PATH": path}, capture_output=True, text=True, encoding="utf-8")
     if done.returncode:
         raise OSError(f"The viewer could not be built:\n{done.stderr}")
