@@ -4,7 +4,7 @@ import os
 import re
 from pathlib import Path
 
-_NUMBER = re.compile(r"(.*?)(#+|%0?(\d?)d|\$F(\d?)|\$\{F(\d?)\})([^#%$]*)", re.DOTALL)
+_NUMBER = re.compile(r"(.*)((?<!#)#+|%0?(\d?)d|\$F(\d?)|\$\{F(\d?)\})(.*)", re.DOTALL)
 
 
 def is_pattern(path: Path) -> bool:
@@ -22,10 +22,16 @@ def numbered_files(pattern: Path) -> dict[int, Path]:
     return {number: pattern.parent / found[number] for number in sorted(found)}
 
 
+def as_pattern(path: Path) -> Path:
+    """A name with no place for a number gets one of four digits before its suffix."""
+    if _NUMBER.fullmatch(path.name):
+        return path
+    return path.with_name(f"{path.stem}{'' if path.stem[-1:] in '_-.' else '_'}####{path.suffix}")
+
+
 def with_number(path: Path, number: int) -> Path:
-    """The file of that number. A name with no place for one gets four digits before its suffix."""
-    match = _NUMBER.fullmatch(path.name)
-    if match is None:
-        return path.with_name(f"{path.stem}{'' if path.stem[-1:] in '_-.' else '_'}{number:04}{path.suffix}")
+    """The file of that number."""
+    match = _NUMBER.fullmatch(as_pattern(path).name)
+    assert match is not None
     width = len(match[2]) if match[2][0] == "#" else int(match[3] or match[4] or match[5] or 1)
     return path.with_name(f"{match[1]}{number:0{width}}{match[6]}")

@@ -64,7 +64,7 @@ class _Writer:
         if not self.comments or type(table) in self.introduced:
             return ["", heading, *(self._line(key, value) for key, value in keys.items()), *dotted]
         self.introduced.add(type(table))
-        return ["", f"# {type(table).__doc__}", heading, *self._explained(table, keys), *dotted]
+        return ["", f"# {str(type(table).__doc__).splitlines()[0]}", heading, *self._explained(table, keys), *dotted]
 
     def _explained(self, table: Table, keys: dict[str, Any]) -> list[str]:
         """Each key with its meaning, then the others and their defaults, commented out."""

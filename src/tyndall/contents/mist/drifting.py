@@ -75,7 +75,7 @@ def _patches(mist: MistFog, time: float, airflow: Airflow) -> tuple[Field, Field
     for number in (newest - 1, newest):
         age = time - number * _LIFE / 2
         layer, origins = _layer(mist.seed, number, age, eddy, wind / airflow.cell, swirl), _lattice(centres)
-        trace_back(air, layer, step, int(1.5 * max(shape) / _CELLS_PER_STEP), origins.values, centres.size // 3)
+        trace_back(air, layer, step, int(2.5 * max(shape) / _CELLS_PER_STEP), origins.values, centres.size // 3)
         _measure_squeeze(np.asarray(origins.values), np.divide(shape, cells))
         # The weights' squares sum to 1, so the contrast does not pulse.
         add_patches(layer.noise, origins, np.array(cells, np.int32), math.sin(math.pi * age / _LIFE), field, variance)
@@ -98,17 +98,22 @@ def _shaped(field: Field, variance: Field, mist: MistFog) -> Field:
     field *= contrast
     field += 1
     np.square(np.maximum(field, 0, out=field), out=field)
-    # The mean of max(1 + c x, 0)² for a standard normal x.
-    cut = 1 / max(contrast, 1e-3)
-    below, height = (1 + math.erf(cut / math.sqrt(2))) / 2, math.exp(-(cut**2) / 2) / math.sqrt(2 * math.pi)
-    mean = (1 + contrast**2) * below + contrast * height
-    field /= 1 + (mean - 1) * variance
+    # A parabola in the variance, through its mean at 0, a half and 1.
+    half, whole = (_mean_square(contrast * math.sqrt(share)) - 1 for share in (0.5, 1))
+    field /= 1 + variance * (4 * half - whole + (2 * whole - 4 * half) * variance)
     x, y, z = ((np.arange(count) + 0.5) / count for count in field.shape)
     upward = np.exp(-mist.falloff * box_sides(mist)[1] * y) * _faded(2 - 2 * y, mist.softness)
     across, along = (_faded(1 - abs(2 * share - 1), mist.softness) for share in (x, z))
     field *= floats(across)[:, None, None]
     field *= floats(upward[:, None] * along)
     return field
+
+
+def _mean_square(contrast: float) -> float:
+    """The mean of max(1 + contrast x, 0)² for a standard normal x."""
+    cut = 1 / max(contrast, 1e-3)
+    below, height = (1 + math.erf(cut / math.sqrt(2))) / 2, math.exp(-(cut**2) / 2) / math.sqrt(2 * math.pi)
+    return (1 + contrast**2) * below + contrast * height
 
 
 def _faded(depth: Floats, softness: float) -> Floats:
