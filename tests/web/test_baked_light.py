@@ -57,7 +57,7 @@ def test_an_integrating_sphere_holds_its_geometric_series(page, bounces, gain):
 def test_the_sky_lights_a_floor_and_the_air_from_above(page):
     color = np.array([2e4, 1e4, 5e3])
     haze = BoxFog(size=(5, 2, 5), density=1e-4)
-    show(page, floor(sky=Sky(color=tuple(color)), fog=[haze]), order=lambda files: list(files)[::-1])
+    show(page, floor(sky=Sky(color=tuple(color)), fog=[haze]), 0.2, order=lambda files: list(files)[::-1])
     assert look_up(page, IRRADIANCE, [[0.3, 0, 2]], UP)[0] == pytest.approx(np.pi * color, rel=0.02)
     places = np.random.default_rng(1).uniform([-2, 0.1, -2], [2, 0.5, 2], (100, 3))
     # Half of the sphere is bright, so the mean is a half. Scattering keeps g of the first moment, which is 3/4.

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+from tyndall.cli.compare import compare
 from tyndall.cli.export import export
 from tyndall.cli.options import Camera, Changes, Fog, Size, Up
 from tyndall.cli.render import render
@@ -36,7 +37,7 @@ def tyndall(
     """Tyndall renders light in fog. Try: tyndall render hall"""
 
 
-for command in (render, export, serve):
+for command in (render, export, serve, compare):
     app.command()(command)
 
 

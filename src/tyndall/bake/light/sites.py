@@ -9,10 +9,10 @@ from typing import Any
 from numpy.typing import NDArray
 
 from tyndall.jit import Array, Record, Vec, device, floats, greatest, joined, kernel, local, picked, rows, where
+from tyndall.optics.elementary import INFINITY
 from tyndall.optics.point import Point, leave
 from tyndall.optics.sampler import Sampler, noise, start
-from tyndall.optics.vectors import BLACK, Ray, along, dot, mean, turn, turn_transposed
-from tyndall.optics.warps import cosine_weighted, off_axis
+from tyndall.optics.vectors import BLACK, Ray, along, dot, mean, tangents, turn, turn_transposed
 from tyndall.trace.passes import Run
 from tyndall.world.geometry import BALL, MESH, NOTHING, Hit, block_of, part_of, shape_of
 from tyndall.world.lamps import sample_lamp
@@ -33,9 +33,8 @@ _LINES = 6
 """The rays along each axis of a cube number the square of this."""
 _MOST_LAYERS = 12
 _DIAGONAL = 3**0.5
-_FEELERS = 8
-_NEAR = 2.9
-"""In cells. Half of the feelers meet a wall within this if it is near enough to share a node with the site."""
+_NEAR = 2.0
+"""In cells: places that are no further apart may share a node."""
 _CUBES_AT_ONCE = 64
 
 
@@ -46,7 +45,7 @@ class Site(Record):
     clearance: float
     cube: int
     cramped: bool
-    """Whether it is hemmed in on all sides, within a few cells."""
+    """Whether it is in a gap of less than two cells."""
 
 
 class _Search(Record):
@@ -117,13 +116,13 @@ def _search(
 def _fill(world: World, search: _Search, low: Vec) -> None:
     """Offer a place anywhere in a cell, and one in each corner that a wall shuts off closely or at a slant."""
     u, point = noise(search.sampler), local(Point)
-    _offer(world, search, low + Vec(u.x, u.y, u.z) * search.cell, BLACK, 0.0)
+    _offer(world, search, low + Vec(u.x, u.y, u.z) * search.cell, BLACK, 0.0, False)
     for corner in range(8):
         high = Vec(corner >> 2, corner >> 1 & 1, corner & 1)
         ray = Ray(low + high * search.cell, (1.0 - 2.0 * high) / _DIAGONAL)
         hit = look_along(world, ray, _DIAGONAL * search.cell, point)
         if hit.slot != NOTHING and (hit.distance < 0.5 * search.cell or greatest(abs(point.normal)) < SQUARE_ON):
-            _offer(world, search, along(ray, 0.5 * hit.distance), BLACK, 0.0)
+            _offer(world, search, along(ray, 0.5 * hit.distance), BLACK, 0.0, False)
 
 
 @device
@@ -134,38 +133,47 @@ def _pierce(world: World, search: _Search, corner: Vec, side: float, line: int) 
     across += axis_vector((axis + 2) % 3) * (line // (3 * _LINES) + u.y)
     ray = Ray(corner + across * (side / _LINES), axis_vector(axis))
     for _ in range(_MOST_LAYERS):
-        if look_along(world, ray, corner[axis] + side - ray.origin[axis], point).slot == NOTHING:
+        hit = look_along(world, ray, corner[axis] + side - ray.origin[axis], point)
+        if hit.slot == NOTHING:
             return
         if abs(point.normal[axis]) >= greatest(abs(point.normal)):
-            _offer(world, search, point.position, point.normal, point.clearance)
-            _offer(world, search, point.position, -point.normal, point.clearance)
+            back = _from_inside(world, ray, hit)
+            _offer(world, search, point.position, point.normal, point.clearance, back)
+            _offer(world, search, point.position, -point.normal, point.clearance, not back)
         ray = leave(point, ray.direction)
 
 
 @device
-def _offer(world: World, search: _Search, position: Vec, normal: Vec, clearance: float) -> None:
-    origin, sampler = position + normal * clearance, search.sampler
-    within_cells, within_snug, insides = 0, 0, 0
-    for feeler in range(_FEELERS):
-        u = noise(sampler)
-        slope = (feeler + u.x) / _FEELERS
-        direction = cosine_weighted(normal, slope, u.y) if dot(normal, normal) > 0.0 else off_axis(UP, 2.0 * slope, u.y)
-        ray = Ray(origin, direction)
-        hit = nearest_hit(world.geometry, ray)
-        if hit.slot == NOTHING:
-            within_cells = within_snug = 0
-            break
-        within_cells += hit.distance < _NEAR * search.cell
-        within_snug += hit.distance < max(search.snug, _NEAR * search.cell)
-        insides += _from_inside(world, ray, hit)
-        if feeler - within_snug >= _FEELERS // 2:
-            break
-    if 2 * within_snug >= _FEELERS and 3 * insides >= _FEELERS and not _sees_a_lamp(world, origin, normal, sampler):
+def _offer(world: World, search: _Search, position: Vec, normal: Vec, clearance: float, on_back: bool) -> None:
+    """Keep a place, unless the backs of surfaces hem it in. Along its normal, its own surface is one end."""
+    origin, on_surface = position + normal * clearance, dot(normal, normal) > 0.0
+    narrowest, narrowest_inside, closed = INFINITY, INFINITY, True
+    for axis in range(3):
+        direction = axis_vector(axis)
+        if on_surface:
+            first, second = tangents(normal)
+            direction = normal if axis == 0 else first if axis == 1 else second
+        ahead, inside = _feel(world, Ray(origin, direction))
+        behind, also_inside = 0.0, on_back
+        if ahead < INFINITY and (axis > 0 or not on_surface):
+            behind, also_inside = _feel(world, Ray(origin, -direction))
+        narrowest, closed = min(narrowest, ahead + behind), closed and ahead + behind < INFINITY
+        if inside and also_inside:
+            narrowest_inside = min(narrowest_inside, ahead + behind)
+    near = _NEAR * search.cell
+    if closed and narrowest_inside < max(search.snug, near) and not _sees_a_lamp(world, origin, normal, search.sampler):
         return
     site = search.out[search.count]
     site.position, site.normal, site.clearance, site.cube = position, normal, clearance, search.cube
-    site.cramped = 2 * within_cells >= _FEELERS
+    site.cramped = narrowest < near
     search.count += 1
+
+
+@device
+def _feel(world: World, ray: Ray) -> tuple[float, bool]:
+    """How far the nearest surface is, and whether the ray meets its back."""
+    hit = nearest_hit(world.geometry, ray)
+    return (INFINITY, False) if hit.slot == NOTHING else (hit.distance, _from_inside(world, ray, hit))
 
 
 @device
