@@ -171,7 +171,7 @@ export function surfaceMaterial(
 
 /** A rect light as the camera sees it. */
 export function panelMaterial(nits: readonly number[], shared: Uniforms): SurfaceMaterial {
-  const uniforms: Uniforms = { ...shared, emission: { value: nits } };
+  const uniforms: Uniforms = { ...shared, emission: { value: nits }, baseColor: { value: new Color(0) } };
   const material = new SurfaceMaterial({ uniforms, vertexShader, fragmentShader, side: DoubleSide });
   material.own = { ...textureLookUps({}, uniforms, 0, false).defines, SMOOTH: true, PANEL: true };
   material.userData.plainDepth = true;
