@@ -1,7 +1,7 @@
 /**
  * Builds the scripts.
  *
- *   node tools/build.js library             the npm package's script, without three, in dist/
+ *   node tools/build.js library             the npm package's script and types, in dist/
  *   node tools/build.js viewer FOLDER       the viewer's scripts, style sheet and page
  *   node tools/build.js page ENTRY [FROM=TO...]   one entry with all that it imports, to standard output;
  *                                           FROM=TO swaps a package for another, such as an older three
@@ -11,11 +11,10 @@ import { copyFile, readFile, writeFile } from "node:fs/promises";
 import { basename, resolve } from "node:path";
 import { gzipSync } from "node:zlib";
 import { build } from "esbuild";
-import { glsl } from "./glsl.js";
+import { common, web } from "./options.js";
 
-const web = resolve(import.meta.dirname, "..");
-const common = { absWorkingDir: web, bundle: true, format: "esm", target: "es2022", plugins: [glsl] };
-const library = { ...common, minify: true, external: ["three"] };
+/** Imported late: building the viewer for a wheel installs only esbuild and three. */
+const library = () => import("./library.js");
 
 /** The viewer carries three.js, and meshoptimizer's decoder under the same terms. */
 async function licences() {
@@ -25,7 +24,7 @@ async function licences() {
 }
 
 const commands = {
-  library: () => build({ ...library, entryPoints: ["src/fog/index.ts"], outfile: "dist/tyndall.js" }),
+  library: async () => (await library()).buildLibrary(),
 
   async viewer(folder) {
     const { metafile } = await build({
@@ -59,9 +58,9 @@ const commands = {
   },
 
   async size(...entries) {
+    const { packedScript } = await library();
     for (const entry of entries) {
-      const { outputFiles } = await build({ ...library, entryPoints: [resolve(entry)], write: false });
-      console.log(gzipSync(outputFiles[0].contents, { level: 9 }).length, entry);
+      console.log(gzipSync(await packedScript(resolve(entry)), { level: 9 }).length, entry);
     }
   },
 };

@@ -40,13 +40,23 @@ export function globalNames(tokens) {
   const outside = [...tokens];
   for (const [start, , end] of functionsIn(tokens)) outside.fill("", start, end);
   // A field is reached only after a dot.
-  return outside.join(" ").replace(/struct \w+ \{.*?\}/g, "").match(/\w+/g) ?? [];
+  return (
+    outside
+      .join(" ")
+      .replace(/struct \w+ \{.*?\}/g, "")
+      .match(/\w+/g) ?? []
+  );
 }
 
 /** `globals` are left alone in a function's body, since the name may mean the global in part of it. */
 export function withShortLocals(tokens, globals) {
   const result = [...tokens];
-  const inMacros = new Set(tokens.filter((token) => token.startsWith("#define")).join(" ").match(/\w+/g));
+  const inMacros = new Set(
+    tokens
+      .filter((token) => token.startsWith("#define"))
+      .join(" ")
+      .match(/\w+/g),
+  );
   for (const [start, body, end] of functionsIn(tokens)) {
     const own = tokens.slice(start, end);
     // three's chunks and its unrolling go by names.

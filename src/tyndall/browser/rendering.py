@@ -38,12 +38,16 @@ def render(scene: Scene, method: str, progress: Callable[[Progress], None] | Non
     return shoot(scene, method, progress).frame
 
 
-def shoot(scene: Scene, method: Any, progress: Callable[[Progress], None] | None = None, frames: int = 0, effort: float = 1.0) -> Shot:
+def shoot(
+    scene: Scene, method: Any, progress: Callable[[Progress], None] | None = None, frames: int = 0, effort: float = 1.0
+) -> Shot:
     """`render`, which then times that many more `frames`."""
     report = progress or (lambda _: None)
     _check(scene)
     session().start()
-    bundle = build(scene, [method], effort=effort, without=_unseen(method), progress=lambda _: report(Progress("loading")))
+    bundle = build(
+        scene, [method], effort=effort, without=_unseen(method), progress=lambda _: report(Progress("loading"))
+    )
     taken = _capture(bundle, frames)
     frame = Frame(
         _pixels(taken["pixels"], scene.render.size),
@@ -55,7 +59,11 @@ def shoot(scene: Scene, method: Any, progress: Callable[[Progress], None] | None
         clean=True,
     )
     return Shot(
-        frame, taken["seconds"][1:], {name: len(bundle.files[name]) for name in taken["files"]}, taken["device"], bundle.manifest
+        frame,
+        taken["seconds"][1:],
+        {name: len(bundle.files[name]) for name in taken["files"]},
+        taken["device"],
+        bundle.manifest,
     )
 
 

@@ -43,6 +43,8 @@ def _run(program: str, *arguments: str) -> None:
     found = shutil.which(program, path=path)
     if found is None:
         raise OSError(f"A checkout builds the viewer with Node.js 20 or later, and `{program}` is not on PATH.")
-    done = subprocess.run([found, *arguments], cwd=_WEB, env=os.environ | {"PATH": path}, capture_output=True, text=True, encoding="utf-8")
+    done = subprocess.run(
+        [found, *arguments], cwd=_WEB, env=os.environ | {"PATH": path}, capture_output=True, text=True, encoding="utf-8"
+    )
     if done.returncode:
         raise OSError(f"The viewer could not be built:\n{done.stderr}")

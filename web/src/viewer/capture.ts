@@ -38,8 +38,8 @@ export async function capture(viewer: Viewer, manifest: Manifest, frames: number
     const start = performance.now();
     eye.aspect = width / height;
     eye.update();
-    world.shading.beforeFrame(eye.camera);
     renderer.setRenderTarget(target);
+    world.shading.beforeFrame(eye.camera);
     renderer.render(world.scene, eye.camera);
     // Reading waits until the frame is done.
     read(1, 1);

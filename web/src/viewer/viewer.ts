@@ -1,4 +1,4 @@
-import { type Scene, WebGLRenderer } from "three";
+import { type Scene, Vector3, WebGLRenderer } from "three";
 import { Controls } from "./controls/controls";
 import { Eye } from "./controls/eye";
 import { Queue } from "./loading/queue";
@@ -143,8 +143,7 @@ export class Viewer extends EventTarget {
     eye.bounds.setFromArray(manifest.bounds?.flat() ?? []);
     if (pose) this.setPose(pose);
     else this.home();
-    const [position, target] = [manifest.camera.position, manifest.camera.look_at];
-    this.controls.pace = Math.hypot(...position.map((along, axis) => along - target[axis])) / 4;
+    this.controls.pace = paceIn(manifest, eye);
     if (!pose || !manifest.techniques.includes(this.settings.technique)) {
       this.settings = { ...this.settings, technique: manifest.techniques[0] };
     }
@@ -264,6 +263,12 @@ export class Viewer extends EventTarget {
   private emit(type: string): void {
     this.dispatchEvent(new Event(type));
   }
+}
+
+/** Metres each second: a walk, but quicker toward a far subject, and slower round a small one. */
+function paceIn({ camera }: Manifest, { bounds }: Eye): number {
+  const distance = new Vector3(...camera.position).distanceTo(new Vector3(...camera.look_at));
+  return Math.max(distance / 6, Math.min(1.5, bounds.min.distanceTo(bounds.max) / 10));
 }
 
 function createRenderer(canvas: HTMLCanvasElement): WebGLRenderer | undefined {

@@ -37,12 +37,15 @@ export async function fetchFile(name: string, size: number): Promise<Uint8Array<
   return content;
 }
 
+export function gunzip(content: Uint8Array<ArrayBuffer>): Response {
+  return new Response(new Blob([content]).stream().pipeThrough(new DecompressionStream("gzip")));
+}
+
 /** Undoes Python's `bundle.packing.pack`. */
 export async function unpack<Header>(
   packed: Uint8Array<ArrayBuffer>,
 ): Promise<{ header: Header; blocks: Uint8Array<ArrayBuffer>[] }> {
-  const stream = new Blob([packed]).stream().pipeThrough(new DecompressionStream("gzip"));
-  const buffer = await new Response(stream).arrayBuffer();
+  const buffer = await gunzip(packed).arrayBuffer();
   const [count] = new Uint32Array(buffer, 0, 1);
   let end = 4 * (count + 1);
   const blocks = Array.from(new Uint32Array(buffer, 4, count), (length) => {

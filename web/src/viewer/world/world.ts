@@ -1,6 +1,6 @@
 import { Box3, type LineSegments, type Material, Scene, Sphere, Vector3, type WebGLRenderer } from "three";
 import { type FogKeys, outlineVolumes, type QualityName, TyndallFog } from "../../fog";
-import { gunzip } from "../../fog/voxel/unpack";
+import { gunzip } from "../loading/fetching";
 import { type Download, Rank } from "../loading/queue";
 import type { Manifest } from "../manifest";
 import type { Settings } from "../settings";
@@ -176,7 +176,7 @@ export class World {
   private wishFit(file: string | null): Wish[] {
     this.fit = undefined;
     const accept = async (bytes: Bytes) => {
-      this.fit = await new Response((await gunzip(bytes)) as Bytes).json();
+      this.fit = await gunzip(bytes).json();
     };
     return file ? [{ file, rank: Rank.first, accept }] : [];
   }
