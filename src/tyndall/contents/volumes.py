@@ -21,7 +21,11 @@ def gather_volume(scene: Scene, index: int, shapes: Shapes, cache: Cache) -> tup
 
         return mist_volume(fog, scene.animation.time or 0.0, shapes, cache), []
     if fog.type == "grid":
-        volume, ignored = _grid_volume(one_file(fog, scene.animation, cache), cache)
+        shown = one_file(fog, scene.animation, cache)
+        volume, ignored = _grid_volume(shown, cache)
+        # A sequence may well start empty.
+        if shown is fog and volume.grid is not None and not len(volume.grid.blocks):
+            ignored.append("Its density is zero everywhere, so it shows nothing.")
         return volume, [f"{fog.file.name if fog.file else f'fog.{index}'}: {sentence}" for sentence in ignored]
     if fog.type == "uniform" or fog.type == "height":
         return Volume(fog, fog.extinction, np.eye(4)), []
@@ -42,8 +46,6 @@ def _grid_volume(fog: GridFog, cache: Cache) -> tuple[Volume, list[str]]:
         world_from_local = world_from_local @ _resizing(data, data.density, fog)
     elif fog.size is not None:
         ignored.append("`size` is ignored, since a .vdb has a size of its own. Use `scale`.")
-    if not len(data.density.blocks):
-        ignored.append("Its density is zero everywhere, so it shows nothing.")
     temperature = data.temperature
     if temperature is None:
         if fog.kelvin is not None or fog.glow is not None:

@@ -37,7 +37,8 @@ def interval(times: NDArray[np.floating], time: float) -> tuple[int, float]:
 def hermite(start: Floats, leaving: Floats, end: Floats, arriving: Floats, share: float) -> Floats:
     """The cubic from `start` to `end` with those slopes, which are per whole interval."""
     rest = 1 - share
-    return start + share**2 * (3 - 2 * share) * (end - start) + share * rest * (rest * leaving - share * arriving)
+    eased = start + share**2 * (3 - 2 * share) * (end - start)
+    return np.asarray(eased + share * rest * (rest * leaving - share * arriving))
 
 
 def _slope(times: Floats, values: Floats, index: int) -> Floats:

@@ -15,7 +15,7 @@ from tyndall.contents.lighting import has_emitters
 from tyndall.contents.surfaces import read_mesh
 from tyndall.errors import InputError, InputWarning
 from tyndall.formats import Material
-from tyndall.scene import Camera, Diffuse, GridFog, Mesh, Mirror, PointLight, Scene, Sky, Sphere
+from tyndall.scene import Animation, Camera, Diffuse, GridFog, Mesh, Mirror, PointLight, Scene, Sky, Sphere
 from tyndall.scene.numbered import is_pattern, numbered_files
 from tyndall.staging.cameras import reference_to
 from tyndall.staging.daylight import WHITE_NITS, daylight, key_light
@@ -86,8 +86,9 @@ def volume(path: Path, up: str | None) -> Scene:
     """Smoke by day, or fire at dusk: upright, and dense enough for its shape to show."""
     if is_pattern(path):
         # A simulation starts empty.
-        files = list(numbered_files(path).values())
-        return volume(files[2 * len(files) // 3], up).updated({"fog.0.file": path})
+        files = list(numbered_files(path).items())
+        number, file = files[2 * len(files) // 3]
+        return volume(file, up).updated({"fog.0.file": path, "animation.time": Animation().time_of(number)})
     listing = formats.list_volume(path)
     fire = listing.temperature is not None
     scene = Scene(camera=Camera(fov=_OBJECT_FOV), fog=[GridFog(file=path, temperature=listing.temperature)])

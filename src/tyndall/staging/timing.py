@@ -9,7 +9,8 @@ from tyndall.contents.sequences import sequence_of
 from tyndall.contents.surfaces import read_mesh
 from tyndall.scene import Scene, limits
 
-_GLIMPSES = 5
+_GLIMPSES = np.array([0, 0.21, 0.47, 0.78, 1])
+"""Uneven, so that they do not all catch a repeating motion at one phase."""
 
 
 def natural_frames(scene: Scene) -> tuple[int, int] | None:
@@ -30,7 +31,9 @@ def natural_frames(scene: Scene) -> tuple[int, int] | None:
 def glimpses(scene: Scene) -> list[float]:
     """A few times that stand for the whole animation, whichever of its frames are being rendered."""
     first, last = natural_frames(scene) or (1, 1)
-    return [scene.animation.time_of(frame) for frame in np.unique(np.linspace(first, last, _GLIMPSES).round()).tolist()]
+    return [
+        scene.animation.time_of(frame) for frame in np.unique(np.round(first + (last - first) * _GLIMPSES)).tolist()
+    ]
 
 
 def is_timed(scene: Scene) -> bool:

@@ -93,7 +93,7 @@ def _assemble(shapes: Shapes) -> Assembly:
     local_boxes = np.array([*map(_mesh_box, meshes), [[-1.0] * 3, [1.0] * 3]])
     extents = placed_boxes(matrices, local_boxes[parts["vertices"]])
     # Floats are finest near zero, so a scene that lies far from it is moved there.
-    moves = np.array([each.moves for each in (*shapes.parts, *shapes.balls)], bool)
+    moves = np.array([part.moves for part in shapes.parts] + [ball.moves for ball in shapes.balls], np.bool_)
     anchors = extents if moves.all() else extents[~moves]
     origin = np.clip(0, anchors[:, 0].min(0), anchors[:, 1].max(0)) if used else np.zeros(3)
     matrices[:, :3, 3] -= origin

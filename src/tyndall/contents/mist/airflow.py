@@ -1,13 +1,15 @@
 """The steady wind among obstacles: potential flow, which neither gathers anywhere nor crosses a closed face."""
 
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tyndall.contents.mist.obstacles import Faces
 
-Field = NDArray[np.float32]
+Field = NDArray[Any]
+"""Of 32-bit floats."""
 
 _RIM = 0.06
 """Walls within this share of the box's ends let the wind in, or a box that fits a room would hold dead air."""
@@ -36,7 +38,7 @@ class Airflow:
         """From 0 to 1: how close a cell is to a surface that stops air moving along each axis."""
         beside = [_lower(faces, axis) | _upper(faces, axis) for axis, faces in enumerate(self.closed)]
         near = np.stack(beside, axis=-1).astype(np.float32)
-        return np.maximum(near, np.minimum(1.5 * _blurred(_blurred(near)), 1))
+        return np.asarray(np.maximum(near, np.minimum(1.5 * _blurred(_blurred(near)), 1)))
 
     def _unit_flow(self, along: int) -> Field:
         """For a wind of 1 m/s along an axis: that wind, less the gradient of a pressure that is 0 outside the box."""
@@ -83,11 +85,11 @@ def _rise(values: Field, axis: int) -> Field:
     return np.diff(values, axis=axis, prepend=np.float32(0), append=np.float32(0))
 
 
-def _lower(values: NDArray[np.generic], axis: int) -> np.ndarray:
+def _lower(values: NDArray[Any], axis: int) -> NDArray[Any]:
     return values[(slice(None),) * axis + (slice(None, -1),)]
 
 
-def _upper(values: NDArray[np.generic], axis: int) -> np.ndarray:
+def _upper(values: NDArray[Any], axis: int) -> NDArray[Any]:
     return values[(slice(None),) * axis + (slice(1, None),)]
 
 

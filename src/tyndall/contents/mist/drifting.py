@@ -61,7 +61,7 @@ def _patches(mist: MistFog, time: float, airflow: Airflow) -> tuple[Field, Field
     eddy = np.array([width, min(_FLATNESS * width, 0.7 * sides[1]), width]) / airflow.cell
     turbulence = speed / 5 + width / 40 if mist.turbulence is None else mist.turbulence
     swirl = eddy * turbulence / width
-    centres = np.moveaxis(np.indices(np.add(shape, 2), np.float32), 0, -1) - 1
+    centres = np.moveaxis(floats(np.indices([count + 2 for count in shape])), 0, -1) - 1
     gusts = _gusts(airflow, wind / (speed or 1), 1.5 * width, floats(centres[1:-1, 1:-1, 1:-1]))
     air = Air(
         steady=_lattice(airflow.velocity(wind) / airflow.cell),
@@ -123,7 +123,7 @@ def _faded(depth: Floats, softness: float) -> Floats:
 
 
 def _gusts(airflow: Airflow, heading: Floats, wake: float, centres: Field) -> Field:
-    blockage, gusts = _lattice(airflow.blockage), np.zeros((*centres.shape[:3], 4), np.float32)
+    blockage, gusts = _lattice(airflow.blockage), floats(np.zeros((*centres.shape[:3], 4)))
     raise_gusts(blockage, floats([-heading * wake / airflow.cell, heading**2]), centres, centres.size // 3, gusts)
     return gusts[..., :3]
 

@@ -55,7 +55,7 @@ def _close_ball(ball: Ball, lattice_from_world: Matrix, cells: Cells, closed: Fa
     centre, reach = lattice_from_unit[:3, 3], np.linalg.norm(lattice_from_unit[:3, :3], axis=1)
     low, high = (np.clip(end, -1, cells).astype(int) for end in (np.floor(centre - reach), np.ceil(centre + reach)))
     centres = np.moveaxis(np.indices(tuple(high - low + 1)), 0, -1) + low
-    inside = np.linalg.norm(transformed(centres, np.linalg.inv(lattice_from_unit)), axis=-1) < 1
+    inside = np.linalg.norm((centres - centre) @ np.linalg.inv(lattice_from_unit[:3, :3]).T, axis=-1) < 1
     for axis, faces in enumerate(closed):
         crossed = np.argwhere(np.diff(inside, axis=axis)) + low + np.eye(3, dtype=int)[axis]
         faces[tuple(crossed[((crossed >= 0) & (crossed < faces.shape)).all(axis=1)].T)] = True

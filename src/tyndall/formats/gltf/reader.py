@@ -1,6 +1,5 @@
 """Walk a glTF scene, and gather its parts, lights and cameras."""
 
-from collections.abc import Hashable
 from dataclasses import replace
 from pathlib import Path
 
@@ -62,7 +61,7 @@ class _Stage:
     def __init__(self, storage: Storage, shown: list[int]) -> None:
         self.storage, self.document, self.shown = storage, storage.document, shown
         self._materials: dict[int, Material] = {}
-        self._surfaces: dict[Hashable, Surfaces] = {}
+        self._surfaces: dict[tuple[Pose, bytes | None], Surfaces] = {}
         _check_size(self.document, self._poses(self.document.nodes, shown))
 
     def model(self, parts: tuple[Part, ...], world: Array, ignored: list[str]) -> Model:
@@ -122,7 +121,8 @@ class _Player:
 
     def __init__(self, stage: _Stage, clips: tuple[Clip, ...]) -> None:
         self._stage = stage
-        self._clips = {None: together(clips), **dict(enumerate(clips))}
+        self._clips: dict[int | None, Clip] = dict(enumerate(clips))
+        self._clips[None] = together(clips)
         self._still: dict[int | None, tuple[list[int], tuple[Part, ...]]] = {}
         self.names = tuple(clip.name for clip in clips)
 
