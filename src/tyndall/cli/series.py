@@ -1,9 +1,14 @@
 """`tyndall render` for animations: numbered pictures, or a video."""
 
+import itertools
 from pathlib import Path
-from typing import Annotated
+from time import monotonic
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
+
+if TYPE_CHECKING:
+    from tyndall.scene import Scene
 
 Frames = Annotated[str | None, Option(metavar="FIRST-LAST", help="Render these frames, as numbered files or an .mp4.")]
 Fps = Annotated[float | None, Option(metavar="N", help="Frames per second; by default the scene's, or 24.")]
@@ -14,3 +19,45 @@ def is_wanted(outputs: list[Path] | None, frames: str | None, fps: float | None,
     """Whether the options ask for an animation."""
     video = any(path.suffix.lower() == ".mp4" for path in outputs or ())
     return video or tour or frames is not None or fps is not None
+
+
+def make(
+    scene: "Scene", source: str, job: dict[str, Any], outputs: list[Path] | None, *, quiet: bool, **options: Any
+) -> None:
+    """Renders with the keywords of `render_frames` in `job` and `options`. With no outputs, makes a new video."""
+    from tyndall.cli.messages import say
+    from tyndall.cli.progress import ProgressReport, clock
+    from tyndall.jobs.progress import Progress
+    from tyndall.series import Tally, render_frames
+
+    outputs, started, reached = outputs or [_new_video(source)], monotonic(), [Tally()]
+
+    def show(tally: Tally) -> None:
+        reached[0], now = tally, tally.current or Progress("rendering")
+        if now.stage == "rendering":
+            left = max((tally.total or 1) - tally.skipped, 1)
+            report.update(now._replace(fraction=(tally.rendered + now.fraction) / left))
+        elif now.stage == "compiling" or not tally.rendered:
+            report.update(now)
+
+    try:
+        with ProgressReport(quiet=quiet) as report:
+            tally = render_frames(scene, outputs, progress=show, **job | options)
+    except KeyboardInterrupt:
+        say(f"Interrupted with {reached[0].rendered + reached[0].skipped} frames finished. Add --resume to go on.")
+        raise
+    if not quiet:
+        skipped = f", and {tally.skipped} were finished already" if tally.skipped else ""
+        say(f"Saved {_names(outputs)}: rendered {tally.rendered} frames in {clock(monotonic() - started)}{skipped}.")
+
+
+def _new_video(source: str) -> Path:
+    stem = Path(source).stem.split("#")[0].rstrip("_-. ") or "animation"
+    names = (Path(f"{stem}{f'-{number}' if number > 1 else ''}.mp4") for number in itertools.count(1))
+    return next(name for name in names if not name.exists())
+
+
+def _names(outputs: list[Path]) -> str:
+    from tyndall.scene.numbered import as_pattern
+
+    return ", ".join(str(path if path.suffix.lower() == ".mp4" else as_pattern(path)) for path in outputs)

@@ -1,13 +1,14 @@
 """Fill in what a scene leaves out."""
 
 import warnings
+from pathlib import Path
 from typing import Any
 
 from tyndall.contents import Contents, gather
 from tyndall.contents.cache import scene_cache
 from tyndall.contents.lighting import has_emitters
 from tyndall.errors import InputWarning
-from tyndall.scene import BoxFog, Scene
+from tyndall.scene import BoxFog, PointLight, Scene
 from tyndall.staging.cameras import inherited, with_camera
 from tyndall.staging.daylight import daylight
 from tyndall.staging.haze import fog_box
@@ -26,7 +27,9 @@ def settled(scene: Scene) -> Scene:
 
     A camera that is a view's or a model's is left to follow that.
     """
-    if is_complete(scene.camera) and (scene.sky is not None or scene.lights):
+    if is_complete(scene.camera) and (
+        scene.sky is not None or scene.lights or not (scene.keyframes or _is_dark(gather(scene)))
+    ):
         return scene
     if is_timed(scene):
         with scene_cache() as cache:
@@ -36,11 +39,19 @@ def settled(scene: Scene) -> Scene:
     return scene.updated(changes) if changes else scene
 
 
-def _for_all_frames(scene: Scene) -> tuple[dict[str, Any], list[Any]]:
+def _for_all_frames(scene: Scene) -> tuple[dict[str, Any], list[Path]]:
     """The changes, and the files that they depend on."""
     moments = [_with_boxes_for_mist(scene.at(time).still()) for time in glimpses(scene)]
     contents = [gather(moment) for moment in moments]
-    return _missing(moments[0], contents, may_follow=True), [file for each in contents for file in each.files]
+    changes = _missing(moments[0], contents, may_follow=True)
+    if "lights" not in changes and scene.keyframes and scene.sky is None and not contents[0].lights:
+        # A frame in which every emitter has faded out is meant to be dark, and must not get daylight.
+        changes["lights"] = [PointLight(intensity=0)]
+    return changes, [file for each in contents for file in each.files]
+
+
+def _is_dark(contents: Contents) -> bool:
+    return contents.sky is None and not contents.lights and not has_emitters(contents)
 
 
 def _with_boxes_for_mist(scene: Scene) -> Scene:
@@ -56,7 +67,7 @@ def _with_boxes_for_mist(scene: Scene) -> Scene:
 
 def _missing(scene: Scene, moments: list[Contents], *, may_follow: bool) -> dict[str, Any]:
     """The changes that give a camera and a light to a scene, whose contents at various times are `moments`."""
-    dark = not any(each.sky is not None or each.lights or has_emitters(each) for each in moments)
+    dark = all(map(_is_dark, moments))
     follows = is_complete(scene.camera) or (may_follow and is_complete(inherited(scene, moments[0])))
     if follows and not dark:
         return {}

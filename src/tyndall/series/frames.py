@@ -1,0 +1,160 @@
+"""From an animated scene to numbered pictures, or a video."""
+
+import os
+import shutil
+import warnings
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from tyndall.atomic import check_writable, replacing
+from tyndall.errors import InputError, InputWarning
+from tyndall.image.files import check_picture_path
+from tyndall.jobs.fingerprint import digest, scene_digest
+from tyndall.rendering import render_each
+from tyndall.scene import Scene
+from tyndall.scene.numbered import with_number
+from tyndall.series import ledger
+from tyndall.series.encoding import encoded
+from tyndall.series.ledger import Recipe
+from tyndall.series.shooting import Frames, planned, steadily_exposed
+from tyndall.series.tally import Tally
+from tyndall.series.video import PHONE_PIXELS, write_video
+from tyndall.staging import complete
+
+Output = str | os.PathLike[str]
+
+_RAW = (".exr", ".npz")
+
+
+def render_frames(
+    scene: Scene,
+    output: Output | Sequence[Output],
+    *,
+    frames: Frames | None = None,
+    fps: float | str | None = None,
+    tour: bool = False,
+    size: tuple[int, int] | None = None,
+    denoise: bool = True,
+    resume: bool = False,
+    cluster: Any = None,
+    progress: Callable[[Tally], None] | None = None,
+    **options: Any,
+) -> Tally:
+    """Render an animation, at one exposure. Frames that are there already, and would come out the same, are skipped.
+
+    Args:
+        scene: What to render.
+        output: An `.mp4`, or a picture's name, in which `####` stands for the frame's number. May be a list.
+        frames: Such as `"1-120"`, `(1, 120)` or a `range`. By default the scene's, or as long as anything moves.
+        fps: Frames per second, in place of the scene's.
+        tour: Whether the camera glides through the scene's views.
+        size: Width and height, in place of the scene's.
+        denoise: Whether pictures for looking at are denoised.
+        resume: Go on from the checkpoint of an unfinished frame, and refuse to replace frames of another scene.
+        cluster: A Dask client, its address, or `"local"`. Each worker takes whole frames.
+        progress: Called now and then with how far it has got.
+        options: As for `render`, for each frame. All frames have the same seed, so still parts do not shimmer.
+
+    Raises:
+        InputError: If the scene, an output or an option cannot be used.
+    """
+    if not isinstance(scene, Scene):
+        raise InputError(f"`render_frames` takes a Scene, not {scene!r:.80}. Read a file with `tyndall.load` first.")
+    paths = [Path(each) for each in ([output] if isinstance(output, str | os.PathLike) else output)]
+    scene, numbers = planned(scene if size is None else scene.updated({"render.size": size}), frames, fps, tour)
+    videos = [path for path in paths if path.suffix.lower() == ".mp4"]
+    pictures = [path for path in paths if path not in videos]
+    _check_outputs(pictures, videos, numbers[0], scene.render.size)
+    if any(path.suffix.lower() not in _RAW for path in paths):
+        scene = steadily_exposed(scene, options.get("threads"))
+    shoot = _Shoot(scene, numbers, options | {"resume": resume}, denoise, progress or (lambda _: None))
+    videos = [video for video in videos if not shoot.has_finished(video)]
+    # A video's frames wait in files, so that they outlast a crash.
+    store = videos[0].parent / ledger.FOLDER / videos[0].name if videos else None
+    shoot.render(pictures + ([store / "####.png"] if store else []), cluster)
+    if store is not None:
+        for video in videos:
+            stills = (with_number(store / "####.png", number) for number in numbers)
+            write_video(video, stills, scene.render.size, scene.animation.fps / numbers.step)
+            ledger.record(video, shoot.whole_recipe())
+        shutil.rmtree(store)
+    return shoot.tally
+
+
+def _check_outputs(pictures: list[Path], videos: list[Path], first: int, size: tuple[int, int]) -> None:
+    if not pictures and not videos:
+        raise InputError("An animation needs an output, such as film.mp4 or frame_####.png.")
+    for path in pictures:
+        check_picture_path(with_number(path, first), size)
+    for path in videos:
+        check_writable(path)
+        if size[0] * size[1] > PHONE_PIXELS:
+            warnings.warn(f"{path}: phones play no video larger than 4096 x 2304.", InputWarning, stacklevel=3)
+
+
+class _Shoot:
+    def __init__(
+        self, scene: Scene, numbers: range, options: dict[str, Any], denoise: bool, report: Callable[[Tally], None]
+    ) -> None:
+        self.scene, self.numbers, self.options, self.denoise, self.report = scene, numbers, options, denoise, report
+        self.tally = Tally(total=len(numbers))
+        self._recipes: dict[int, Recipe] = {}
+
+    def render(self, patterns: list[Path], cluster: Any) -> None:
+        if not patterns:
+            self._count(skipped=len(self.numbers))
+            return
+        waiting: deque[tuple[Recipe, list[Path]]] = deque()
+
+        def unfinished() -> Iterator[tuple[Scene, dict[str, Any]]]:
+            for number in self.numbers:
+                recipe, paths = self._recipe(number), [with_number(pattern, number) for pattern in patterns]
+                if missing := [path for path in paths if not ledger.is_finished(path, recipe, self.options["resume"])]:
+                    waiting.append((recipe, missing))
+                    yield self._moment(number), self.options
+                else:
+                    self._count(skipped=1)
+
+        finish = partial(encoded, suffixes=[path.suffix.lower() for path in patterns], denoise=self.denoise)
+        results = render_each(
+            unfinished(),
+            cluster=cluster,
+            finish=finish,
+            progress=lambda now: self.report(self.tally._replace(current=now)),
+        )
+        for files in results:
+            recipe, paths = waiting.popleft()
+            for path in paths:
+                with replacing(path) as draft:
+                    draft.write_bytes(files[path.suffix.lower()])
+                ledger.record(path, recipe)
+            self._count(rendered=1)
+
+    def has_finished(self, video: Path) -> bool:
+        # Its recipe takes every frame's, so it is worked out only if there is a video to compare with.
+        return ledger.recipe_of(video) is not None and ledger.is_finished(video, self.whole_recipe(), False)
+
+    def whole_recipe(self) -> Recipe:
+        recipes = [self._recipe(number) for number in self.numbers]
+        return Recipe(digest([each.scene for each in recipes], self.scene.animation.fps), recipes[0].finish)
+
+    def _moment(self, number: int) -> Scene:
+        return complete(self.scene.at(self.scene.animation.time_of(number)))
+
+    def _recipe(self, number: int) -> Recipe:
+        if number not in self._recipes:
+            moment, given = self._moment(number), self.options.get
+            content = scene_digest(moment.updated({"render.spp": None}))
+            samples = given("time") or given("spp") or moment.render.spp
+            self._recipes[number] = Recipe(
+                digest(content, given("seed", 0), given("method", "path")),
+                digest(samples, sorted(given("passes") or ()), self.denoise),
+            )
+        return self._recipes[number]
+
+    def _count(self, rendered: int = 0, skipped: int = 0) -> None:
+        self.tally = Tally(self.tally.rendered + rendered, self.tally.skipped + skipped, self.tally.total)
+        self.report(self.tally)

@@ -1,0 +1,101 @@
+"""A data set's items on disk: a folder for each, which appears whole or not at all."""
+
+import json
+import os
+import re
+import secrets
+import shutil
+import time
+import weakref
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from tyndall.jobs.fingerprint import digest
+from tyndall.scene.table import Table
+
+FORMAT = 1
+DESCRIPTION = "item.json"
+
+_DRAFT = ".draft-"
+_ABANDONED_SECONDS = 3600
+_digests: dict[int, str] = {}
+
+
+class Items:
+    """The items in one folder. Other processes may be adding to it."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        names = os.listdir(folder)
+        self.finished = {int(name) for name in names if re.fullmatch("[0-9]{6,}", name)}
+        for name in names:
+            if name.startswith(_DRAFT) and _seconds_since_change(folder / name) > _ABANDONED_SECONDS:
+                shutil.rmtree(folder / name, ignore_errors=True)
+
+    def path(self, index: int) -> Path:
+        return self.folder / f"{index:06}"
+
+    def description(self, index: int) -> dict[str, Any]:
+        """Empty if it cannot be read."""
+        try:
+            return dict(json.loads((self.path(index) / DESCRIPTION).read_bytes()))
+        except (OSError, ValueError):
+            return {}
+
+    def write(self, index: int, files: Mapping[str, bytes]) -> None:
+        draft = self.folder / f"{_DRAFT}{secrets.token_hex(6)}"
+        draft.mkdir()
+        try:
+            for name, data in files.items():
+                with (draft / name).open("wb") as file:
+                    file.write(data)
+                    file.flush()
+                    os.fsync(file.fileno())
+            draft.rename(self.path(index))
+        except OSError:
+            # A job that was queued twice may have got there first.
+            if not self.path(index).is_dir():
+                raise
+        finally:
+            shutil.rmtree(draft, ignore_errors=True)
+
+
+def as_json(value: Any) -> Any:
+    """Tables as the keys that they state. Of a table's array, which may be huge, only the shape and a digest."""
+    if isinstance(value, Table):
+        return {key: _in_table(inner) for key, inner in value.stated().items()}
+    if isinstance(value, Mapping):
+        return {str(key): as_json(inner) for key, inner in value.items()}
+    if isinstance(value, list | tuple):
+        return [as_json(inner) for inner in value]
+    if isinstance(value, np.ndarray | np.generic):
+        return value.tolist()
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    if value is None or isinstance(value, str | int | float):
+        return value
+    raise TypeError(f"a {type(value).__name__} cannot be written as JSON")
+
+
+def _in_table(value: Any) -> Any:
+    if isinstance(value, np.ndarray):
+        return {"shape": list(value.shape), "digest": _array_digest(value)}
+    return "trimesh" if type(value).__module__.startswith("trimesh") else as_json(value)
+
+
+def _array_digest(array: np.ndarray[Any, Any]) -> str:
+    """A table's arrays never change, so each is hashed once."""
+    if id(array) not in _digests:
+        _digests[id(array)] = digest(array)
+        weakref.finalize(array, _digests.pop, id(array), None)
+    return _digests[id(array)]
+
+
+def _seconds_since_change(path: Path) -> float:
+    try:
+        return time.time() - path.stat().st_mtime
+    except OSError:
+        return 0.0
