@@ -10,6 +10,11 @@ demo: .venv/installed
 test: lint chromium
 	$(BIN)/pytest -q
 
+# Needs an NVIDIA GPU: the physics tests with `path` and the bake on it, and then its speed against the CPU's.
+test-gpu: .venv/installed-dev
+	TYNDALL_TEST_DEVICE=cuda $(BIN)/pytest -q tests/trace tests/bake
+	$(BIN)/python benchmarks/gpu.py
+
 lint: .venv/installed-dev web/node_modules/installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .

@@ -56,9 +56,10 @@ def test_progress_runs_from_loading_to_the_last_sample():
 @pytest.mark.parametrize(("seconds", "least", "most"), [(1e-9, 1, 1), (40, 4, 10_000)])
 def test_time_takes_samples_until_the_clock_runs_out(seconds, least, most, monkeypatch):
     clock = itertools.count()
-    monkeypatch.setattr("tyndall.jobs.render.perf_counter", lambda: next(clock))
+    monkeypatch.setattr("tyndall.jobs.goal.perf_counter", lambda: next(clock))
     frame = tyndall.render(room(), time=seconds, size=(16, 16))
     assert least <= frame.spp <= most
+    monkeypatch.setattr("tyndall.jobs.request.is_brief", lambda *_: False)
     np.testing.assert_allclose(frame, tyndall.render(room(), spp=frame.spp, size=(16, 16)), rtol=1e-5)
 
 

@@ -29,11 +29,15 @@ def duration(text: str | None, spp: int | None) -> float | None:
     return seconds
 
 
-def picture_paths(outputs: list[Path] | None, source: str) -> list[Path]:
-    """Where the pictures go, found writable. A name that the user did not choose never replaces a file."""
+def unused_path(stem: str, suffix: str) -> Path:
+    """A name that the user did not choose never replaces a file."""
     endings = itertools.chain([""], (f"-{number}" for number in itertools.count(2)))
-    names = (Path(f"{Path(source).stem}{ending}.png") for ending in endings)
-    paths = outputs or [next(name for name in names if not name.exists())]
+    return next(path for ending in endings if not (path := Path(f"{stem}{ending}{suffix}")).exists())
+
+
+def picture_paths(outputs: list[Path] | None, source: str) -> list[Path]:
+    """Where the pictures go, found writable."""
+    paths = outputs or [unused_path(Path(source).stem, ".png")]
     for path in paths:
         check_picture_path(path)
     return paths

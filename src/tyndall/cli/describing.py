@@ -11,6 +11,7 @@ from tyndall.contents.parts import Contents, Volume
 from tyndall.errors import InputWarning
 from tyndall.formats import GridInfo, Material, Part, Texture
 from tyndall.scene import Camera, GridFog, Light, Mesh, Scene, Sky, Sun
+from tyndall.staging.timing import natural_frames
 
 Row = tuple[str, str]
 
@@ -34,6 +35,8 @@ def describe(source: str) -> list[Row]:
 def _scene(scene: Scene) -> Iterator[Row]:
     width, height = scene.render.size
     yield "picture", f"{width} x {height}, {scene.render.spp} spp"
+    if frames := natural_frames(scene):
+        yield "frames", f"{frames[0]} to {frames[1]} at {scene.animation.fps:g} fps"
     yield "camera", _camera(scene.camera)
     yield from _listed("views", [_camera(view) for view in scene.views])
     if scene.sky:
@@ -44,6 +47,9 @@ def _scene(scene: Scene) -> Iterator[Row]:
 def _model(path: Path) -> Iterator[Row]:
     model = formats.read_model(path)
     yield "up", model.up.upper()
+    if player := model.player:
+        clips = [f"{n}: {name or '(no name)'}, {player.seconds(n):.3g} s" for n, name in enumerate(player.names)]
+        yield from _listed("animations", clips)
     yield from _listed("cameras", [f"{number}: {_camera(camera)}" for number, camera in enumerate(model.cameras)])
     yield from _contents(contents.gather(Scene(objects=[Mesh(file=path)])))
 
@@ -136,7 +142,7 @@ def _light(light: Light) -> str:
 def _fog(volume: Volume) -> str:
     density = _numbers(volume.density) if len(set(volume.density)) > 1 else f"{volume.density[0]:.4g}"
     glows = volume.glow is not None or any(volume.fog.emission)
-    return _joined(volume.fog.type, f"density {density}", "glowing" if glows else "")
+    return _joined("mist" if volume.is_mist else volume.fog.type, f"density {density}", "glowing" if glows else "")
 
 
 def _grid(grid: GridInfo, role: str) -> str:

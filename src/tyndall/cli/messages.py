@@ -1,6 +1,7 @@
 """What the command says, and the exit status that goes with it."""
 
 import os
+import signal
 import sys
 import warnings
 from collections.abc import Iterable, Iterator
@@ -52,6 +53,16 @@ def reporting() -> Iterator[None]:
                 raise
             say(f"Error: {_failure(error)}")
             sys.exit(FAILED)
+
+
+@contextmanager
+def stopping_as_on_ctrl_c() -> Iterator[None]:
+    """When asked to end, as SLURM and Docker ask before they kill, a render still saves its checkpoint."""
+    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before)
 
 
 def _failure(error: Exception) -> str:

@@ -42,6 +42,11 @@ class ProgressReport:
             if progress.stage == "compiling" and not self._told_of_compiling:
                 self._told_of_compiling = True
                 say("Compiling the renderer for this machine. Later runs skip this.")
+            if progress.stage == "resuming":
+                found = f"Resuming from {progress.samples} spp."
+                say(found if progress.samples else "There are no samples to resume from, so this starts afresh.")
+            if progress.stage == "waiting":
+                say("Waiting for the cluster's first worker.")
         if progress.stage != "rendering":
             if self._bar:
                 self._bar.show(progress.stage.capitalize())

@@ -11,10 +11,13 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from tyndall.atomic import replacing
+from tyndall.image.camera import CameraMatrices
 from tyndall.image.denoiser import denoise
 from tyndall.image.exposure import gain_from_ev100, meter
-from tyndall.image.files import check_picture_path, write_8_bit, write_exr
+from tyndall.image.files import check_picture_path, is_raw, write_8_bit, write_exr, write_npz
 from tyndall.image.tone import developed
+
+PASSES = ("depth", "distance", "normal", "albedo", "transmittance", "fog", "clear")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -34,6 +37,10 @@ class Frame:
     """The part of `pixels` that comes from unlit materials, which keep their colour at any exposure."""
     passes: dict[str, NDArray[np.float32]] = field(default_factory=dict)
     """The passes that were asked for, by name. Each is height x width, or height x width x 3."""
+    unfogged: "Frame | None" = None
+    """The `clear` pass with guides of its own. `clear` gives it this frame's exposure."""
+    camera: CameraMatrices | None = None
+    """The camera's matrices, in OpenCV's convention."""
     exposure: float | None = None
     """The scene's EV100, or None for automatic."""
     white_balance: float | None = None
@@ -42,6 +49,8 @@ class Frame:
     """The samples per pixel that were taken."""
     seconds: float = 0.0
     """How long they took."""
+    device: str = "cpu"
+    """What took them."""
     power: dict[str, float] | None = None
     """For the `forward` method: the lumens emitted, and where they went."""
     threads: int | None = None
@@ -59,6 +68,13 @@ class Frame:
         """The exposure at which it is shown: the scene's, or else the light meter's."""
         return meter(self._lit(), self.distance) if self.exposure is None else self.exposure
 
+    @cached_property
+    def clear(self) -> "Frame":
+        """The same view without fog, shown at this frame's exposure."""
+        if self.unfogged is None:
+            raise AttributeError('This frame has no `clear` pass. Render it with passes=["clear"].')
+        return replace(self.unfogged, exposure=self.ev100, white_balance=self.white_balance, camera=self.camera)
+
     def denoised(self, *, fast: bool = False) -> "Frame":
         """A linear frame with the noise taken out. `fast` is for previews: several times quicker, and blurrier."""
         return self if self.clean else self._without_noise(fast=True) if fast else self._denoised
@@ -70,14 +86,18 @@ class Frame:
         return developed(frame._lit(), gain, self.white_balance, self.unlit)
 
     def save(self, path: str | os.PathLike[str], *, denoise: bool = True, exposure: float | None = None) -> None:
-        """Writes the raw pixels as `.exr`, or `display()` as `.png`, `.jpg` or `.webp`, whole or not at all."""
+        """Writes a file, whole or not at all.
+
+        `.exr` and `.npz` hold the raw pixels, the passes and the camera. `.png`, `.jpg` and `.webp` hold `display()`.
+        """
         path = Path(path)
         check_picture_path(path, self.size)
         suffix = path.suffix.lower()
-        shown = None if suffix == ".exr" else self.display(denoise=denoise, exposure=exposure)
+        shown = None if is_raw(path) else self.display(denoise=denoise, exposure=exposure)
         with replacing(path) as draft, draft.open("wb") as file:
             if shown is None:
-                write_exr(file, self.pixels)
+                matrices = self.camera.matrices() if self.camera else {}
+                (write_exr if suffix == ".exr" else write_npz)(file, self.pixels, self.passes, matrices)
             else:
                 write_8_bit(file, shown, suffix)
 

@@ -42,9 +42,9 @@ def cache_folder() -> Path:
 def cached(function: Callable[..., Any], target: object, compile_now: Callable[[], bytes]) -> bytes:
     """A kernel's code for a target, which is compiled only if the cache lacks it."""
     source = Path(function.__code__.co_filename)
-    own = _package_key(source.relative_to(_PACKAGE).parts[0]) if source.is_relative_to(_PACKAGE) else b""
-    shared = b"".join(map(_package_key, _KERNEL_PACKAGES)) + repr((llvmlite.__version__, target)).encode()
-    key = hashlib.sha256(shared + own + source.read_bytes()).hexdigest()[:24]
+    own = source.relative_to(_PACKAGE).parts[:1] if source.is_relative_to(_PACKAGE) else ()
+    tools = repr((llvmlite.__version__, target)).encode()
+    key = hashlib.sha256(sources_key(*own) + tools + source.read_bytes()).hexdigest()[:24]
     path = cache_folder() / "kernels" / f"{function.__name__}-{function.__code__.co_firstlineno}-{key}.bin"
     code = _read(path)
     if code is None:
@@ -68,9 +68,13 @@ def link(code: bytes) -> int:
 
 
 @functools.cache
-def _package_key(package: str) -> bytes:
-    """A kernel may call into any file of its own package or of the kernel packages, so an edit to one counts."""
-    return hashlib.sha256(b"".join(path.read_bytes() for path in sorted((_PACKAGE / package).rglob("*.py")))).digest()
+def sources_key(*others: str) -> bytes:
+    """A kernel may call into any file of the kernel packages or of its own, so an edit to one counts for all."""
+    digest = hashlib.sha256()
+    for package in dict.fromkeys((*_KERNEL_PACKAGES, *others)):
+        for path in sorted((_PACKAGE / package).rglob("*.py"), key=Path.as_posix):
+            digest.update(path.read_text(encoding="utf-8").encode())
+    return digest.digest()
 
 
 def _read(path: Path) -> bytes | None:
@@ -89,3 +93,5 @@ def _write(path: Path, code: bytes) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
         draft.write_bytes(hashlib.sha256(code).digest() + code)
         draft.replace(path)
+    with contextlib.suppress(OSError):
+        draft.unlink(missing_ok=True)

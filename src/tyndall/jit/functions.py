@@ -89,8 +89,12 @@ class Parallel(Kernel):
         return cache.cached(self.source, "ptx", lambda: _backend().ptx(self).encode())
 
 
-def _backend() -> Any:
+def announce_compiling() -> None:
     _announce.get()()
+
+
+def _backend() -> Any:
+    announce_compiling()
     from tyndall.jit import backend  # Numba is slow to import, and a warm start needs none of it.
 
     return backend

@@ -60,11 +60,22 @@ class Record:
     def __init_subclass__(cls) -> None:
         dataclasses.dataclass(cls, kw_only=True, eq=False, repr=False)
 
+    def __post_init__(self) -> None:
+        for name, value in vars(self).items():
+            if type(value) is list:
+                setattr(self, name, Listed(value))
+
     @functools.cached_property
     def packed(self) -> tuple[NDArray[np.void], list[Any]]:
         """This record's bytes, and the arrays that they point to."""
         kept: list[Any] = []
         return pack(type(self), [self], lambda kind, value: address(kind, value, kept)), kept
+
+
+class Listed(list[Any]):
+    """A record's `Array` of records. Its bytes are made once, however many records come to hold it."""
+
+    packed: tuple[NDArray[np.void], list[Any]] | None = None
 
 
 class Placed:
@@ -149,7 +160,10 @@ def address(kind: Any, value: Any, kept: list[Any]) -> int:
         kept.append(value)
         return int(value.packed[0].ctypes.data)
     if isinstance(value, list):
-        value = pack(item_of(kind), value, lambda kind, value: address(kind, value, kept))
+        listed, own = value if isinstance(value, Listed) else Listed(value), list[Any]()
+        listed.packed = listed.packed or (pack(item_of(kind), listed, functools.partial(address, kept=own)), own)
+        kept.append(listed.packed)
+        value = listed.packed[0]
     check_array(kind, value)
     kept.append(value)
     return value.address if isinstance(value, Placed) else int(value.ctypes.data)

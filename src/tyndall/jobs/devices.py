@@ -1,18 +1,31 @@
 """Where `parallel` kernels run: on this process's threads, or on a GPU."""
 
 import functools
-from typing import Any, Protocol
+import warnings
+from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
+from tyndall.errors import InputError
 from tyndall.jit.functions import Parallel
 from tyndall.jit.memory import Placed
 from tyndall.jobs.options import check_choice
 from tyndall.trace.passes import Run
 
+if TYPE_CHECKING:
+    from tyndall.jobs.gpu.device import Gpu
+
 DEVICES = ("auto", "cpu", "cuda")
 _CHUNKS = 256
+
+
+class GpuError(OSError):
+    """The GPU cannot do the work."""
+
+
+class NoGpuError(GpuError):
+    """There is no GPU to try."""
 
 
 class Buffer(Placed):
@@ -65,11 +78,22 @@ class Cpu:
         self._run(functools.partial(call, first, min(first + size, count)) for first in range(0, count, size))
 
 
-def choose_device(name: str, run: Run) -> Device:
-    """`auto` is a GPU if one works. `cuda` raises `InputError` if none does."""
+def choose_gpu(name: str) -> "Gpu | None":
+    """`auto` is a GPU if one works. For `cuda`, it is an `InputError` if none does."""
     check_choice("device", name, DEVICES)
-    if name == "cuda":
-        from tyndall.errors import InputError
+    if name == "cpu":
+        return None
+    from tyndall.jobs.gpu.finding import find_gpu
 
-        raise InputError("This version renders on the CPU only. Leave `device` out.")
-    return Cpu(run)
+    try:
+        return find_gpu(insist=name == "cuda")
+    except GpuError as error:
+        if name == "cuda":
+            raise InputError(f"The device `cuda` cannot be used: {error} The device `cpu` always can.") from None
+        if not isinstance(error, NoGpuError):
+            warnings.warn(f"The CPU does the work, as {error}", stacklevel=2)
+    return None
+
+
+def choose_device(name: str, run: Run) -> Device:
+    return choose_gpu(name) or Cpu(run)

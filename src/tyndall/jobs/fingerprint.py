@@ -33,13 +33,19 @@ def scene_digest(scene: Scene) -> str:
     return digest(scene.camera, scene.render, contents.shapes, contents.lights, contents.volumes, contents.sky)
 
 
+def is_lasting(thing: Any) -> bool:
+    """Whether it is a frozen dataclass that compares by identity, so that what is made from it can be kept."""
+    options = getattr(type(thing), "__dataclass_params__", None)
+    return options is not None and options.frozen and not options.eq
+
+
 def _hashed(thing: Any, frozen: bool) -> bytes:
     if isinstance(thing, np.generic):
         thing = thing.item()
     if isinstance(thing, _PLAIN):
         return _of_bytes(repr(thing).encode())
     if isinstance(thing, np.ndarray):
-        return _of_kept_array(thing) if frozen and thing.nbytes >= _LARGE else _of_array(thing)
+        return array_digest(thing) if frozen and thing.nbytes >= _LARGE else _of_array(thing)
     if isinstance(thing, tuple | list):
         return _of_bytes(b"[", *(_hashed(item, frozen) for item in thing))
     if isinstance(thing, Mapping):
@@ -54,7 +60,7 @@ def _hashed(thing: Any, frozen: bool) -> bytes:
 
 
 def _of_dataclass(thing: Any, frozen: bool) -> bytes:
-    lasting = thing.__dataclass_params__.frozen and not thing.__dataclass_params__.eq
+    lasting = is_lasting(thing)
     if lasting and thing in _known:
         return _known[thing]
     values = [getattr(thing, field.name) for field in dataclasses.fields(thing)]
@@ -64,7 +70,8 @@ def _of_dataclass(thing: Any, frozen: bool) -> bytes:
     return hashed
 
 
-def _of_kept_array(array: np.ndarray[Any, Any]) -> bytes:
+def array_digest(array: np.ndarray[Any, Any]) -> bytes:
+    """Of an array that never changes."""
     if id(array) not in _known_arrays:
         _known_arrays[id(array)] = _of_array(array)
         weakref.finalize(array, _known_arrays.pop, id(array), None)

@@ -7,7 +7,8 @@ if TYPE_CHECKING:
 
 
 class Progress(NamedTuple):
-    stage: Literal["compiling", "loading", "rendering"]
+    stage: Literal["compiling", "loading", "resuming", "waiting", "rendering"]
+    """`resuming` comes once, with the samples that were found. `waiting` is for a cluster's first worker."""
     fraction: float = 0.0
     samples: int = 0
     """For each pixel, so far."""

@@ -1,105 +1,125 @@
-"""From a scene to a frame."""
+"""Carrying out an order: taking samples, reporting progress, saving checkpoints, and stopping on Ctrl-C."""
 
+import dataclasses
 from collections.abc import Callable
-from time import perf_counter
+from pathlib import Path
+from typing import Any
 
-from tyndall.errors import InputError
 from tyndall.image import Frame
 from tyndall.jit import compiling
-from tyndall.jobs.options import check_choice, check_seconds, check_whole
+from tyndall.jobs.checkpoints import Checkpoints, Provisional
+from tyndall.jobs.goal import Goal
 from tyndall.jobs.order import Order
+from tyndall.jobs.passes import camera_of, sightline_passes
 from tyndall.jobs.progress import Interrupted, Progress
-from tyndall.jobs.sampling import METHODS, Exposure, start_method
+from tyndall.jobs.request import Request
+from tyndall.jobs.sampling import Exposure, start_method
 from tyndall.jobs.threads import Threads, usable_cores
-from tyndall.scene import Scene
-from tyndall.staging import complete
+from tyndall.jobs.tracers import Tracer, start_tracer
+from tyndall.trace.passes import Run
 
-_MOST_SAMPLES = 1 << 24
+Report = Callable[[Progress], None]
 
 
-def render(
-    scene: Scene,
-    *,
-    spp: int | None = None,
-    time: float | None = None,
-    seed: int = 0,
-    size: tuple[int, int] | None = None,
-    method: str = "path",
-    device: str = "auto",
-    threads: int | None = None,
-    progress: Callable[[Progress], None] | None = None,
-) -> Frame:
-    """Render a scene.
+def render_order(order: Order, request: Request, client: Any = None, report: Report = lambda _: None) -> Frame:
+    """With its passes. `client` is a Dask client, or None for this machine alone."""
+    names, threads = tuple(request.passes), request.threads or usable_cores()
+    parts = 2 if "clear" in names and order.contents.volumes else 1
 
-    Args:
-        scene: What to render.
-        spp: Samples for each pixel; by default the scene's.
-        time: Instead of `spp`, the seconds to spend on samples. There is always at least one.
-        seed: The same seed gives the same picture, on any number of threads.
-        size: Width and height, in place of the scene's.
-        method: `path`, `whitted` or `forward`.
-        device: `auto` or `cpu`.
-        threads: By default, one for each core that the process may use.
-        progress: Called now and then with how far the render has got.
+    def part(index: int) -> Report:
+        return lambda progress: report(progress._replace(fraction=(index + progress.fraction) / parts))
 
-    Raises:
-        InputError: If the scene or an option cannot be used.
-        Interrupted: On Ctrl-C. It is a `KeyboardInterrupt` that holds the picture so far.
-    """
-    if not isinstance(scene, Scene):
-        raise InputError(f"`render` takes a Scene, not {scene!r:.80}. Read a file with `tyndall.load` first.")
-    check_choice("method", method, tuple(METHODS))
-    if device == "cuda":
-        raise InputError("This version renders on the CPU only. Leave `device` out.")
-    check_choice("device", device, ("auto", "cpu"))
-    if spp is not None and time is not None:
-        raise InputError("Give either `spp` or `time`, not both.")
-    seed = check_whole("seed", seed, 0, 2**32 - 1)
-    threads = usable_cores() if threads is None else check_whole("threads", threads, 1, 4096)
-    if spp is None:
-        spp = _MOST_SAMPLES if time is not None else 1 if method == "whitted" else scene.render.spp
-    job = _Job(check_whole("spp", spp, 1, _MOST_SAMPLES), None if time is None else check_seconds(time), progress)
-    return job.render(scene if size is None else scene.updated({"render.size": size}), method, seed, threads)
+    with compiling(lambda: report(Progress("compiling"))):
+        frame = clear = _Job(order, request, client, part(0)).render(threads)
+        try:
+            if parts == 2:
+                alike = dataclasses.replace(request, spp=frame.spp, time=None, checkpoint=_beside(request.checkpoint))
+                clear = _Job(order.without_fog(), alike, client, part(1)).render(threads)
+            found = frame.passes | {"clear": clear.pixels} | sightline_passes(order, names, threads)
+        except KeyboardInterrupt:
+            raise Interrupted(frame) from None
+    return dataclasses.replace(
+        frame,
+        passes={name: found[name] for name in names},
+        unfogged=clear if "clear" in names else None,
+        camera=camera_of(order.view),
+    )
+
+
+def _beside(checkpoint: Any) -> Any:
+    """Where the `clear` pass has its checkpoint."""
+    if isinstance(checkpoint, Provisional):
+        return Provisional(_beside(checkpoint.path))
+    return checkpoint.with_suffix(f".clear{checkpoint.suffix}") if isinstance(checkpoint, Path) else checkpoint
 
 
 class _Job:
-    def __init__(self, spp: int, seconds: float | None, progress: Callable[[Progress], None] | None) -> None:
-        self.spp, self.seconds, self.report = spp, seconds, progress or (lambda _: None)
-        self.exposure: Exposure | None = None
-        self.started = perf_counter()
+    def __init__(self, order: Order, request: Request, client: Any, report: Report) -> None:
+        self.order, self.request, self.client, self.report = order, request, client, report
+        self.goal, self.exposure = Goal(request.samples(order), request.time), Exposure(order)
+        self.tracer: Tracer | None = None
+        place: Any = request.checkpoint
+        self.checkpoints = None if place is False else Checkpoints(order, place)
 
-    def render(self, scene: Scene, name: str, seed: int, threads: int) -> Frame:
-        self.report(Progress("loading"))
-        interrupted = False
+    def render(self, threads: int) -> Frame:
+        if self.request.resume:
+            self._resume()
         try:
-            with compiling(lambda: self.report(Progress("compiling"))), Threads(threads, self._report) as pool:
-                order = Order.of(complete(scene), name, seed)
-                method = start_method(order, pool.run)
-                self.exposure, self.started, done = Exposure(order), perf_counter(), 0
-                while count := self._next_batch(done, self.exposure.batch):
-                    self.exposure.add(method, range(done, done + count), pool.run)
-                    done += count
-                    self._report()
+            with Threads(threads, self._report) as pool:
+                self._expose(pool.run)
         except KeyboardInterrupt:
-            interrupted = True
-        if self.exposure is None or not self.exposure.samples.any():
-            raise Interrupted(None)
-        seconds = perf_counter() - self.started
-        frame = self.exposure.develop(seconds=seconds, threads=threads)
-        if interrupted:
-            raise Interrupted(frame)
-        return frame
+            self._save()
+            raise Interrupted(self._develop(threads) if self.exposure.samples.any() else None) from None
+        except Exception:
+            self._save()
+            raise
+        if self.checkpoints:
+            self.checkpoints.finish(self.exposure, self.goal.spent)
+        return self._develop(threads)
 
-    def _next_batch(self, done: int, most: int) -> int:
-        if self.seconds is not None:
-            spent = perf_counter() - self.started
-            most = max(min(most, done, round((self.seconds - spent) * done / spent)), done == 0)
-        return min(most, self.spp - done)
+    def _resume(self) -> None:
+        if self.checkpoints and (found := self.checkpoints.resume(self.goal.spp)):
+            self.exposure, self.order = found, dataclasses.replace(self.order, brief=False)
+            self.checkpoints.order = self.order
+        self.report(Progress("resuming", 0.0, self.exposure.done))
+
+    def _expose(self, run: Run) -> None:
+        exposure = self.exposure
+        if exposure.done < exposure.samples.max():
+            exposure.level(start_method(self.order, run), run)
+        if exposure.done < self.goal.spp:
+            tracer = self._start(run)
+            self.goal.start(exposure.done)
+            for _ in tracer.expose(exposure, self.goal):
+                self._report()
+                if self.checkpoints and self.checkpoints.is_due(self.goal.spent):
+                    self._save()
+            tracer.flush()
+
+    def _start(self, run: Run) -> Tracer:
+        if self.client is None:
+            self.tracer = start_tracer(self.order, self.request.device, run)
+        else:
+            from tyndall.jobs.cluster.tracer import ClusterTracer
+
+            self.tracer = ClusterTracer(self.client, self.order, self.request.device, run, self.report)
+        return self.tracer
+
+    def _save(self) -> None:
+        try:
+            if self.tracer:
+                self.tracer.flush()
+        finally:
+            if self.checkpoints and self.exposure.samples.any():
+                self.checkpoints.save(self.exposure, self.goal.spent)
 
     def _report(self) -> None:
-        if self.exposure is not None:
-            samples = self.exposure.samples
-            fraction = (
-                samples.mean() / self.spp if self.seconds is None else (perf_counter() - self.started) / self.seconds
-            )
-            self.report(Progress("rendering", min(float(fraction), 1.0), int(samples.min())))
+        if self.tracer is not None:
+            samples = self.tracer.samples
+            self.report(Progress("rendering", self.goal.fraction(float(samples.mean())), int(samples.min())))
+
+    def _develop(self, threads: int) -> Frame:
+        seconds = self.goal.spent + (self.checkpoints.earlier_seconds if self.checkpoints else 0.0)
+        return self.exposure.develop(
+            seconds=seconds, threads=threads, device=self.tracer.name if self.tracer else "cpu"
+        )

@@ -61,6 +61,11 @@ class Exposure:
     def add(self, method: Method, samples: range, run: Run) -> None:
         run(self.begin(method, samples))
 
+    def level(self, method: Method, run: Run) -> None:
+        """Finish a batch that was cut short, which on a GPU may have been longer than one here."""
+        while self.done < (ahead := int(self.samples.max())):
+            self.add(method, range(self.done, min(self.done + self.batch, ahead)), run)
+
     def begin(self, method: Method, samples: range) -> list[Callable[[], None]]:
         """The jobs that add a batch to the rows that lack it."""
         trace, lacking = method.begin(self.film, samples), self.samples < samples.stop
@@ -84,7 +89,7 @@ class Exposure:
     def sums(self) -> Sums:
         return {name: table for name in SUMS if (table := getattr(self.film, name)).any()}
 
-    def merge(self, sums: Sums, samples: NDArray[np.int64] | int) -> None:
+    def merge(self, sums: Sums, samples: int) -> None:
         """Take in the sums of the next samples, which bring each row to so many."""
         for name, table in sums.items():
             getattr(self.film, name)[...] += table

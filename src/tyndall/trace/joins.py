@@ -96,7 +96,7 @@ def choose_photon(guide: Guide, pool: Pool, point: Point, to_eye: Vec, edge: Edg
 def weigh_join(guide: Guide, pool: Pool, point: Point, to_eye: Vec, edge: Edge, bounces_left: int, join: Join) -> None:
     eight, lane, slot = pool.candidates[join.block], join.lane, pool.slots[8 * join.block + join.lane]
     if join.scale == 0.0 or slot.bounces > bounces_left:
-        join.light = BLACK
+        join.light = join.direction = BLACK
         return
     target, axis = (
         Vec(eight.x[lane], eight.y[lane], eight.z[lane]),

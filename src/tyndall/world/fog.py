@@ -172,13 +172,13 @@ def _interval(fogs: Fogs, fog: Fog, own: Ray) -> tuple[float, float]:
     if start < end and (fog.shape == shapes.CYLINDER or fog.shape == shapes.CONE):
         # Solved from the middle of the box, where the quadratic's terms are small.
         middle = 0.5 * (start + end)
-        near, far = _round_interval(fog.shape == shapes.CONE, along(own, middle), own.direction)
+        near, far = round_interval(fog.shape == shapes.CONE, along(own, middle), own.direction)
         return max(start, middle + near), min(end, middle + far)
     return start, end
 
 
 @device
-def _round_interval(tapered: bool, origin: Vec, direction: Vec) -> tuple[float, float]:
+def round_interval(tapered: bool, origin: Vec, direction: Vec) -> tuple[float, float]:
     """Where a ray is within the side of the cylinder or of the cone."""
     if not tapered:
         return sphere_interval(Ray(origin * _LEVEL, direction * _LEVEL))
