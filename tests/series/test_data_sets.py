@@ -23,7 +23,7 @@ def scenes(count=5):
 
 
 def pixels(folder):
-    return {path.parent.name: np.load(path)["color"].tolist() for path in folder.glob("*/image.npz")}
+    return {path.parent.name: np.load(path)["image"].tolist() for path in folder.glob("*/image.npz")}
 
 
 def test_an_item_holds_its_pictures_passes_and_parameters(tmp_path):
@@ -33,7 +33,7 @@ def test_an_item_holds_its_pictures_passes_and_parameters(tmp_path):
     item, arrays = json.loads((tmp_path / "000002/item.json").read_text()), np.load(tmp_path / "000002/image.npz")
     assert (item["seed"], item["spp"], item["parameters"]) == (12, 2, {"density": 0.2})
     assert np.allclose(arrays["depth"], 5) and np.allclose(arrays["clear"], 2) and item["camera"]
-    assert np.array_equal(arrays["color"], render(Scene(**item["scene"]), seed=item["seed"]))
+    assert np.array_equal(arrays["image"], render(Scene(**item["scene"]), seed=item["seed"]))
 
 
 def test_shards_and_restarts_give_the_items_of_one_run(tmp_path):
@@ -53,7 +53,7 @@ def test_a_cluster_gives_the_items_and_frames_of_one_machine(tmp_path):
             render_frames(film, tmp_path / name / "#.npz", cluster=cluster)
     assert pixels(tmp_path / "there") == pixels(tmp_path / "here")
     for name in ("1.npz", "2.npz", "3.npz"):
-        assert np.array_equal(np.load(tmp_path / "there" / name)["color"], np.load(tmp_path / "here" / name)["color"])
+        assert np.array_equal(np.load(tmp_path / "there" / name)["image"], np.load(tmp_path / "here" / name)["image"])
 
 
 def test_only_a_shard_s_scenes_are_asked_of_a_sequence(tmp_path):

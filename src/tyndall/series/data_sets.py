@@ -15,12 +15,13 @@ from tyndall.contents import gather
 from tyndall.errors import InputError, InputWarning
 from tyndall.image import Frame
 from tyndall.jobs.options import check_choice, check_whole
+from tyndall.jobs.request import Request
 from tyndall.rendering import render_each
 from tyndall.scene import Scene
 from tyndall.series.encoding import encoded
 from tyndall.series.items import DESCRIPTION, FORMAT, Items, as_json
+from tyndall.series.options import checked_options
 from tyndall.series.tally import Tally
-from tyndall.staging import complete
 
 Item = Scene | tuple[Scene, Mapping[str, Any]]
 
@@ -64,8 +65,9 @@ def render_many(
     formats = [name.lstrip(".").lower() for name in ([formats] if isinstance(formats, str) else formats)]
     for name in formats or [""]:
         check_choice("format", name, _FOR_LOOKING + _RAW)
+    request = checked_options({"resume": options.get("checkpoint") is not False, "seed": seed} | options)
     check_writable(Path(folder, DESCRIPTION))
-    job = _Job(Items(Path(folder)), check_whole("seed", seed, 0, 2**32 - 1), options, progress or (lambda _: None))
+    job = _Job(Items(Path(folder)), request, progress or (lambda _: None))
     finish = partial(_files, formats=formats, denoise=denoise)
     for files, facts in render_each(job.unfinished(scenes, *_checked(shard)), cluster=cluster, finish=finish):
         job.keep(files, facts)
@@ -90,8 +92,8 @@ def _files(frame: Frame, formats: Sequence[str], denoise: bool) -> tuple[dict[st
 
 
 class _Job:
-    def __init__(self, items: Items, seed: int, options: dict[str, Any], report: Callable[[Tally], None]) -> None:
-        self.items, self.seed, self.options, self.report = items, seed, options, report
+    def __init__(self, items: Items, request: Request, report: Callable[[Tally], None]) -> None:
+        self.items, self.request, self.report = items, request, report
         self.tally = Tally()
         self._waiting: deque[dict[str, Any]] = deque()
         self._to_compare = _MOST_COMPARED
@@ -103,12 +105,12 @@ class _Job:
                 continue
             scene, description = self._described(index, fetch())
             try:
-                scene = complete(scene.updated({"render.size": size}) if (size := self.options.get("size")) else scene)
+                scene = self.request.staged(scene)
                 gather(scene)
             except InputError as error:
                 raise InputError(f"Item {index}: {error}") from None
             self._waiting.append(description)
-            yield scene, {"resume": True} | self.options | {"seed": description["seed"]}
+            yield scene, vars(self.request) | {"seed": description["seed"]}
 
     def keep(self, files: dict[str, bytes], facts: dict[str, Any]) -> None:
         """Writes the item that has waited longest."""
@@ -127,12 +129,12 @@ class _Job:
         scene, parameters = item if isinstance(item, tuple) and len(item) == 2 else (item, {})
         if not isinstance(scene, Scene) or not isinstance(parameters, Mapping):
             raise InputError(f"Item {index} should be a Scene, or a Scene and a dict of parameters; not {item!r:.80}.")
-        options = {key: self.options[key] for key in _OF_THE_PICTURE if self.options.get(key) is not None}
+        options = {key: getattr(self.request, key) for key in _OF_THE_PICTURE}
         try:
             given = as_json({"parameters": parameters, "options": options, "scene": scene})
         except TypeError as error:
             raise InputError(f"Item {index}: {error}. Keep its parameters to numbers, text, lists and dicts.") from None
-        return scene, {"format": FORMAT, "index": index, "seed": (self.seed + index) % 2**32} | given
+        return scene, {"format": FORMAT, "index": index, "seed": (self.request.seed + index) % 2**32} | given
 
     def _skip(self, index: int, fetch: Callable[[], Item]) -> None:
         if self._to_compare:

@@ -11,22 +11,22 @@ from typing import Any
 
 from tyndall.atomic import check_writable, replacing
 from tyndall.errors import InputError, InputWarning
-from tyndall.image.files import check_picture_path
+from tyndall.image.files import check_picture_path, is_raw
 from tyndall.jobs.fingerprint import digest, scene_digest
+from tyndall.jobs.request import Request
 from tyndall.rendering import render_each
 from tyndall.scene import Scene
 from tyndall.scene.numbered import with_number
 from tyndall.series import ledger
 from tyndall.series.encoding import encoded
 from tyndall.series.ledger import Recipe
+from tyndall.series.options import checked_options
 from tyndall.series.shooting import Frames, planned, steadily_exposed
 from tyndall.series.tally import Tally
 from tyndall.series.video import PHONE_PIXELS, write_video
 from tyndall.staging import complete
 
 Output = str | os.PathLike[str]
-
-_RAW = (".exr", ".npz")
 
 
 def render_frames(
@@ -63,14 +63,15 @@ def render_frames(
     """
     if not isinstance(scene, Scene):
         raise InputError(f"`render_frames` takes a Scene, not {scene!r:.80}. Read a file with `tyndall.load` first.")
+    request = checked_options(options | {"resume": resume})
     paths = [Path(each) for each in ([output] if isinstance(output, str | os.PathLike) else output)]
     scene, numbers = planned(scene if size is None else scene.updated({"render.size": size}), frames, fps, tour)
     videos = [path for path in paths if path.suffix.lower() == ".mp4"]
     pictures = [path for path in paths if path not in videos]
     _check_outputs(pictures, videos, numbers[0], scene.render.size)
-    if any(path.suffix.lower() not in _RAW for path in paths):
-        scene = steadily_exposed(scene, options.get("threads"))
-    shoot = _Shoot(scene, numbers, options | {"resume": resume}, denoise, progress or (lambda _: None))
+    if not all(map(is_raw, paths)):
+        scene = steadily_exposed(scene, request.threads)
+    shoot = _Shoot(scene, numbers, request, denoise, progress or (lambda _: None))
     videos = [video for video in videos if not shoot.has_finished(video)]
     # A video's frames wait in files, so that they outlast a crash.
     store = videos[0].parent / ledger.FOLDER / videos[0].name if videos else None
@@ -97,9 +98,9 @@ def _check_outputs(pictures: list[Path], videos: list[Path], first: int, size: t
 
 class _Shoot:
     def __init__(
-        self, scene: Scene, numbers: range, options: dict[str, Any], denoise: bool, report: Callable[[Tally], None]
+        self, scene: Scene, numbers: range, request: Request, denoise: bool, report: Callable[[Tally], None]
     ) -> None:
-        self.scene, self.numbers, self.options, self.denoise, self.report = scene, numbers, options, denoise, report
+        self.scene, self.numbers, self.request, self.denoise, self.report = scene, numbers, request, denoise, report
         self.tally = Tally(total=len(numbers))
         self._recipes: dict[int, Recipe] = {}
 
@@ -112,9 +113,9 @@ class _Shoot:
         def unfinished() -> Iterator[tuple[Scene, dict[str, Any]]]:
             for number in self.numbers:
                 recipe, paths = self._recipe(number), [with_number(pattern, number) for pattern in patterns]
-                if missing := [path for path in paths if not ledger.is_finished(path, recipe, self.options["resume"])]:
+                if missing := [path for path in paths if not ledger.is_finished(path, recipe, self.request.resume)]:
                     waiting.append((recipe, missing))
-                    yield self._moment(number), self.options
+                    yield self._moment(number), vars(self.request)
                 else:
                     self._count(skipped=1)
 
@@ -146,12 +147,11 @@ class _Shoot:
 
     def _recipe(self, number: int) -> Recipe:
         if number not in self._recipes:
-            moment, given = self._moment(number), self.options.get
+            moment, request = self._moment(number), self.request
             content = scene_digest(moment.updated({"render.spp": None}))
-            samples = given("time") or given("spp") or moment.render.spp
             self._recipes[number] = Recipe(
-                digest(content, given("seed", 0), given("method", "path")),
-                digest(samples, sorted(given("passes") or ()), self.denoise),
+                digest(content, request.seed, request.method),
+                digest(request.time, request.spp or moment.render.spp, sorted(request.passes), self.denoise),
             )
         return self._recipes[number]
 
