@@ -9,7 +9,9 @@ from tyndall.bake.pieces import Baked
 from tyndall.bake.store import cached
 from tyndall.bundle.description import Description
 from tyndall.image import Frame
-from tyndall.jobs.render import render
+from tyndall.jobs.order import Order
+from tyndall.jobs.render import render_order
+from tyndall.jobs.request import Request
 from tyndall.scene import Scene
 
 _METERED = (128 * 72, 16)
@@ -50,4 +52,5 @@ def _traced(scene: Scene, pixels: int, spp: int) -> Frame:
     size = max(round(width * scale), 1), max(round(height * scale), 1)
     # The viewer has no panoramic camera, and a poster shows what the viewer will.
     camera = {"camera.type": "perspective"} if scene.camera.type == "panorama" else {}
-    return render(scene.updated({"render.size": size, **camera}), spp=min(spp, scene.render.spp))
+    order = Order.of(scene.updated({"render.size": size, **camera}))
+    return render_order(order, Request(spp=min(spp, scene.render.spp), checkpoint=False))
