@@ -2,8 +2,8 @@ import itertools
 
 import numpy as np
 import pytest
-from support.voxel_files import blocks_of, field_of
 
+from support.voxel_files import blocks_of, field_of
 from tyndall import Box, BoxFog, Camera, Glass, GridFog, HeightFog, InputError, PointLight, Scene, Sky, Sun
 from tyndall.bake.voxels import bake_voxels
 

@@ -45,6 +45,7 @@ def test_an_integrating_sphere_holds_its_geometric_series(page, bounces, gain):
         materials={"grey": Diffuse(color=0.5)},
         objects=[Sphere(radius=2, material="grey")],
         lights=[PointLight(position=(0, 0, 0), intensity=400)],
+        fog=[BoxFog(size=(4, 4, 4), density=1e-5)],
     )
     show(page, scene)
     outward = directions(200)

@@ -28,7 +28,7 @@ from tyndall.world.lights import sample_sun
 from tyndall.world.stretch import Stretch, describe_fog
 from tyndall.world.world import World, build_world, visibility
 
-Floats = NDArray[np.float32]
+Floats = NDArray[Any]
 
 _AT_ONCE = 2048
 _UP = Vec(0.0, 1.0, 0.0)
@@ -92,7 +92,7 @@ class Tracer:
         self, origins: NDArray[Any], directions: NDArray[Any], samples: int, seed: int = 0
     ) -> tuple[Floats, Floats]:
         """As `radiance`; and the part of that which scattered or glowed in fog before the first surface."""
-        plan, (out, fog) = Plan(self.survey.world, plain_guide()), np.zeros((2, len(origins), 3), np.float32)
+        plan, (out, fog) = Plan(self.survey.world, plain_guide()), floats(np.zeros((2, len(origins), 3)))
         pool, _ = Pass(plan).prepare(seed, 0)
         rays = floats(origins - self.origin), floats(directions)
         _in_parts(len(out), functools.partial(_look, plan.world, plan.guide, pool, *rays, samples, seed, out, fog))

@@ -1,20 +1,18 @@
 """A bake of the light that improves step by step."""
 
-import functools
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel
 
-from tyndall.bake.light.chunks import Extent, codes_in, codes_of, encode, extents_of, has_changed
-from tyndall.bake.light.field import COLOR, COUNT, SQUARE, fit_field
+from tyndall.bake.light.chunks import codes_in, codes_of, encode, extents_of, has_changed
+from tyndall.bake.light.field import Field, fit_field
 from tyndall.bake.light.layout import Layout, lay_out
-from tyndall.bake.light.measuring import measure
 from tyndall.bake.light.octree import AIR_KIND, space_of
-from tyndall.bake.light.planning import SITES_PER_PASS, dimmest_that_counts, orders_for, plan_bake
+from tyndall.bake.light.sampling import Sampling
 from tyndall.bake.pieces import Baked
 from tyndall.bake.store import keep, recall
 from tyndall.contents import gather
@@ -22,18 +20,14 @@ from tyndall.contents.parts import Contents
 from tyndall.jobs.devices import choose_device
 from tyndall.scene import Scene
 from tyndall.staging import complete
-from tyndall.trace.passes import Pass, Run
+from tyndall.trace.passes import Run
 from tyndall.world.assembly import assemble
 from tyndall.world.lamps import SPOT
 from tyndall.world.world import World, build_world
 
 _WORK = 6e6
 """Stretches of paths, at an effort of 1. A bake ends there, or sooner if it is quiet everywhere."""
-_QUIET_SURFACE, _QUIET_AIR = 0.03, 0.06
-"""Relative noise at a site. A node averages several, and a ray through fog many nodes."""
-_FEWEST_SAMPLES, _MOST_SAMPLES = 8, 1024
-_POOLS_AT_ONCE = 4
-_FIT_AGAIN = 1.6
+_FIT_AGAIN = 2
 """The field is fitted whenever the samples have grown by this factor."""
 
 
@@ -104,7 +98,8 @@ class LightBake:
         return list(self._chunks.values())
 
     def baked(self) -> Baked[LightDescription] | None:
-        return self.description and Baked(self.description, {chunk.key: chunk.data for chunk in self.chunks()})
+        files = {chunk.key: chunk.data for chunk in self.chunks()}
+        return Baked(self.description, files) if self.description else None
 
     def _fits(self, other: "LightBake") -> bool:
         old = other._layout.space if other._layout else other._space
@@ -113,58 +108,34 @@ class LightBake:
         return other._contents.shapes is self._contents.shapes and same_fog and bool(inside)
 
     def _bake(self) -> Iterator[None]:
-        def run(jobs: Any) -> list[Any]:
+        def run(jobs: Iterable[Callable[[], Any]]) -> list[Any]:
             return self._run(jobs)
 
-        budgets = (round(budget * math.sqrt(self._effort)) for budget in _brick_budgets(self._contents))
-        layout = self._layout = self._layout or lay_out(self._space, self._survey.world, *budgets, run)
+        surfaces, air = (round(budget * math.sqrt(self._effort)) for budget in _brick_budgets(self._contents))
+        layout = self._layout = self._layout or lay_out(self._space, self._survey.world, surfaces, air, run)
         if not len(layout.sites):
             return
-        extents = extents_of(layout.bricks)
-        self.description = _describe(layout, extents)
-        plan, references = plan_bake(self._survey, layout.sites, run)
-        device = choose_device(self._device, run)
-        sums, active = np.zeros((len(layout.sites), 8), np.float32), np.arange(len(layout.sites))
-        budget, work, fitted_at, number = _WORK * self._effort, 0.0, 0.0, 0
+        self.description = _describe(layout)
+        sampling = Sampling(self._survey, layout, choose_device(self._device, run), run)
+        most_work, fitted_at = _WORK * self._effort, 0.0
         yield
-        while len(active) and work < budget:
-            turns = -(-len(active) // SITES_PER_PASS)
-            for turn in range(turns):
-                if number % _POOLS_AT_ONCE == 0:
-                    pools = run(functools.partial(Pass(plan).prepare, 0, number + at) for at in range(_POOLS_AT_ONCE))
-                chosen = active[turn::turns]
-                orders = orders_for(layout.sites, chosen)
-                orders["sample"], orders["reference"] = sums[chosen, COUNT], references[chosen]
-                out = device.array(np.zeros((len(chosen), 8), np.float32))
-                device.launch(
-                    measure, len(chosen), plan.world, plan.guide, pools[number % _POOLS_AT_ONCE][0], orders, 0, out
-                )
-                found, number = out.read(), number + 1
-                work += max(float(found[:, COUNT].sum()), SITES_PER_PASS / 8)
-                found[:, COUNT] = 1
-                sums[chosen] += found
-                self.progress = min(work / budget, 1.0)
-                if work > _FIT_AGAIN * fitted_at:
-                    brightness, fitted_at = self._publish(layout, extents, sums, False), work
-                    references = np.hypot(brightness, dimmest_that_counts(brightness))
-                yield
-            if sums[active[0], COUNT] % (_FEWEST_SAMPLES // 2) == 0 and sums[active[0], COUNT] >= _FEWEST_SAMPLES:
-                active = active[_is_noisy(layout.sites, sums, references)[active]]
-        self._publish(layout, extents, sums, True)
+        for _ in sampling.passes(most_work):
+            self.progress = min(sampling.work / most_work, 1.0)
+            if sampling.work > _FIT_AGAIN * fitted_at:
+                field, fitted_at = fit_field(layout, sampling.sums), sampling.work
+                sampling.expect(field.at_sites)
+                self._publish(layout, field, final=False)
+            yield
+        self._publish(layout, fit_field(layout, sampling.sums), final=True)
 
-    def _publish(
-        self, layout: Layout, extents: list[Extent], sums: NDArray[np.float32], final: bool
-    ) -> NDArray[np.float32]:
-        """Fit the field, and return its brightness at the sites."""
+    def _publish(self, layout: Layout, field: Field, *, final: bool) -> None:
         assert self.description
-        field = fit_field(layout, sums)
         codes = codes_of(layout.bricks, field)
-        for listed, extent in zip(self.description.chunks, extents, strict=True):
+        for listed, extent in zip(self.description.chunks, extents_of(layout.bricks), strict=True):
             own = codes_in(layout.bricks, extent, field.known, codes)
             if final or listed.file not in self._codes or has_changed(self._codes[listed.file], own):
                 self._codes[listed.file] = own
                 self._offer(listed, encode(layout.bricks, extent, field.known, own))
-        return field.at_sites
 
 
 def _has_light_to_bake(world: World) -> bool:
@@ -183,15 +154,7 @@ def _brick_budgets(contents: Contents) -> tuple[int, int]:
     return min(round(600 + 150 * math.sqrt(triangles)), 8000), 900 if scatters else 150
 
 
-def _is_noisy(sites: NDArray[Any], sums: NDArray[np.float32], references: NDArray[np.float32]) -> NDArray[np.bool_]:
-    """For each site, judged by all those in its cube."""
-    counts, cubes = sums[:, COUNT], sites["cube"]
-    variances = (sums[:, SQUARE] / counts - (sums[:, COLOR].mean(1) / counts) ** 2) / counts / references**2
-    noise = np.sqrt(np.maximum(np.bincount(cubes, variances), 0) / np.maximum(np.bincount(cubes), 1))[cubes]
-    return np.asarray((noise > np.where(sites["normal"].any(1), _QUIET_SURFACE, _QUIET_AIR)) & (counts < _MOST_SAMPLES))
-
-
-def _describe(layout: Layout, extents: list[Extent]) -> LightDescription:
+def _describe(layout: Layout) -> LightDescription:
     x, y, z = layout.space.corner.tolist()
     return LightDescription(
         corner=(x, y, z),
@@ -199,6 +162,6 @@ def _describe(layout: Layout, extents: list[Extent]) -> LightDescription:
         slots=len(layout.bricks.kinds) + int((layout.bricks.kinds == AIR_KIND).sum()),
         chunks=[
             LightChunk(file=f"light-{number}.bin", level=extent.level, centre=extent.centre, radius=extent.radius)
-            for number, extent in enumerate(extents)
+            for number, extent in enumerate(extents_of(layout.bricks))
         ],
     )

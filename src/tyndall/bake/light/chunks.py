@@ -53,7 +53,7 @@ def codes_of(bricks: Bricks, field: Field) -> NDArray[np.int32]:
     direction[air] = (
         flow / np.maximum(np.maximum(color[air].mean(1), np.linalg.norm(flow, axis=1) / 0.95), 1e-30)[:, None]
     )
-    return np.rint(np.c_[logarithms.clip(0, 16000), _STEPS_PER_COSINE * direction]).astype(np.int32)
+    return np.asarray(np.rint(np.c_[logarithms.clip(0, 16000), _STEPS_PER_COSINE * direction]), np.int32)
 
 
 def codes_in(bricks: Bricks, extent: Extent, known: NDArray[np.bool_], codes: NDArray[np.int32]) -> NDArray[np.int32]:

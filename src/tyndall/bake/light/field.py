@@ -54,7 +54,7 @@ def fit_field(layout: Layout, sums: Floats) -> Field:
     """`sums` has eight for each site."""
     bricks, entries = layout.bricks, layout.entries
     counts = sums[:, COUNT]
-    means = sums / np.maximum(counts, 1)[:, None]
+    means = floats(sums / np.maximum(counts, 1)[:, None])
     brightness = means[:, COLOR].mean(1)
     variances = np.maximum(means[:, SQUARE] - brightness**2 * (counts > 1), 0) / np.maximum(counts - 1, 1)
     # What is hemmed in and black lies inside something, and should not darken what is beside it.
@@ -64,8 +64,8 @@ def fit_field(layout: Layout, sums: Floats) -> Field:
     means[:, SQUARE] = brightness * (brightness**2 / np.maximum(means[:, SQUARE], 1e-30))
     means[:, COUNT], witnesses = 1, floats(np.where(layout.sites["cramped"] > 0, 0, counts))
 
-    values = np.zeros((bricks.nodes.max(initial=-1) + 1, 8), np.float32)
-    known, expected = np.zeros(len(values), bool), np.zeros((len(entries.sites), 8), np.float32)
+    values = floats(np.zeros((bricks.nodes.max(initial=-1) + 1, 8)))
+    known, expected = np.zeros(len(values), bool), floats(np.zeros((len(entries.sites), 8)))
     finest = np.bincount(entries.bricks, minlength=len(bricks.levels)) > 0
     for depth in range(len(layout.levels)):
         level = _level_record(layout, depth)

@@ -27,8 +27,8 @@ class Bricks(NamedTuple):
     kinds: Integers
     levels: Integers
     places: NDArray[np.int64]
-    corners: NDArray[np.float32]
-    cell_sizes: NDArray[np.float32]
+    corners: NDArray[Any]
+    cell_sizes: NDArray[Any]
     parents: Integers
     nodes: Integers
     """Neighbours of one level and kind share the nodes between them."""

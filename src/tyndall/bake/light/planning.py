@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from tyndall.bake.light.field import COLOR
 from tyndall.bake.light.measuring import Order, explore
-from tyndall.jit import joined, picked, rows
+from tyndall.jit import floats, joined, picked, rows
 from tyndall.trace.glance import Glance, blurred
 from tyndall.trace.guide import plain_guide
 from tyndall.trace.passes import Pass, Plan, Run
@@ -62,7 +62,7 @@ class _SitePilot(Pilot):
     def _look(self, plan: Plan, visits_per_path: int, seed: int) -> Glance:
         def once(seed: int) -> tuple[NDArray[Any], NDArray[Any]]:
             count, (pool, _) = len(self.orders), Pass(plan).prepare(seed, 0)
-            out, visits = np.zeros((count, 8), np.float32), rows(Visit, visits_per_path * count)
+            out, visits = floats(np.zeros((count, 8))), rows(Visit, visits_per_path * count)
             noted = explore(plan.world, plan.guide, pool, self.orders, count, seed, out, visits, len(visits))
             return out[None, :, COLOR].mean(2, dtype=float), visits[:noted]
 
