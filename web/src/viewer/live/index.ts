@@ -3,10 +3,11 @@
 import "./live.css";
 import { fetchManifest } from "../loading/fetching";
 import type { Viewer } from "../viewer";
+import { StreamedLight } from "./light";
 import { Link, type Listener } from "./link";
 import { Looks } from "./looks";
 import { Overlay } from "./overlay";
-import type { LightNews, PictureNews, SceneNews, ToServer, ToViewer } from "./protocol";
+import type { PictureNews, SceneNews, ToServer, ToViewer } from "./protocol";
 import { MODES, type Mode, Section } from "./section";
 
 type Bytes = Uint8Array<ArrayBuffer>;
@@ -19,8 +20,7 @@ class Live implements Listener {
   /** The edition that is shown, and the picture that lies over it. */
   edition = 0;
   picture: PictureNews | null = null;
-  /** How far this edition's light has converged and arrived. */
-  light = 0;
+  readonly light: StreamedLight;
   private readonly link = new Link(this);
   private readonly looks: Looks;
   private readonly overlay: Overlay;
@@ -35,6 +35,7 @@ class Live implements Listener {
     const asked = new URLSearchParams(location.search).get("mode") ?? "";
     this.chosen = Object.hasOwn(MODES, asked) ? (asked as Mode) : null;
     this.overlay = new Overlay(viewer.canvas);
+    this.light = new StreamedLight(viewer, () => !!this.picture);
     this.looks = new Looks(
       viewer,
       (look) => this.link.send(look),
@@ -69,12 +70,8 @@ class Live implements Listener {
     else if (news.type === "problem") this.problem = news.text;
     else if (news.type === "alive" || news.edition !== this.edition) return;
     else if (news.type === "picture") await this.showPicture(news, payload);
-    else if (news.type === "light") await this.showLight(news, payload);
-    else {
-      this.light = 0;
-      if (news.layout) this.viewer.baked?.setLayout(news.layout);
-      else this.viewer.baked?.clear();
-    }
+    else if (news.type === "light") await this.light.accept(news, payload);
+    else this.light.begin(news);
     this.update();
   }
 
@@ -115,7 +112,7 @@ class Live implements Listener {
       if (looks.welcome || viewer.paused) looks.check();
     }
     if (viewer.paused !== (mode === "cloud")) viewer.paused = mode === "cloud";
-    looks.lightIsComing = this.light < 1;
+    looks.lightIsComing = this.light.progress < 1;
     this.section.show(mode, this.state(), !!looks.welcome);
     const notice = this.absence ?? (this.problem && `${this.problem}\n\nThis is the last good scene.`);
     if (notice || looks.welcome) viewer.say(notice);
@@ -125,7 +122,10 @@ class Live implements Listener {
     const { viewer, picture, mode } = this;
     if (!this.looks.welcome) return "Not connected.";
     const samples = picture && `Path-traced, ${picture.samples} ${picture.samples > 1 ? "samples" : "sample"} a pixel.`;
-    const light = this.light < 1 ? `Bounced light: ${Math.round(100 * this.light)}%.` : "Bounced light is complete.";
+    const light =
+      this.light.progress < 1
+        ? `Bounced light: ${Math.round(100 * this.light.progress)}%.`
+        : "Bounced light is complete.";
     const slow = !this.chosen && this.isOverloaded && "The scene is too heavy for this device.";
     const unable = (!this.canDraw || viewer.failure) && "This browser cannot draw the scene itself.";
     return [mode === "cloud" ? unable || slow : light, samples].filter(Boolean).join(" ");
@@ -159,16 +159,6 @@ class Live implements Listener {
     this.looks.check();
   }
 
-  private async showLight({ sizes, progress }: LightNews, payload: Bytes): Promise<void> {
-    let end = 0;
-    for (const size of sizes) {
-      end += size;
-      await this.viewer.baked?.accept(payload.subarray(end - size, end));
-    }
-    if (sizes.length) this.viewer.world?.shading.changed();
-    this.light = progress;
-  }
-
   private async showPicture(news: PictureNews, payload: Bytes): Promise<void> {
     const bitmap = await createImageBitmap(new Blob([payload], { type: "image/jpeg" }));
     const isCloud = this.mode === "cloud";
@@ -184,6 +174,7 @@ class Live implements Listener {
     if (!this.picture) return;
     this.picture = null;
     this.overlay.hide();
+    void this.light.reveal();
     this.section.show(this.mode, this.state(), !!this.looks.welcome);
   }
 }

@@ -2,8 +2,9 @@
 
 import type { ToServer, ToViewer } from "./protocol";
 
-/** Milliseconds. The server says something every five seconds. */
-const LONGEST_SILENCE = 16_000;
+/** Seconds. The server says something every five. */
+const LONGEST_SILENCE = 16;
+/** Milliseconds. */
 const FIRST_RETRY = 250;
 const LAST_RETRY = 4000;
 /** Close codes after which the same page would only be refused again. */
@@ -19,6 +20,7 @@ export interface Listener {
 export class Link {
   private socket: WebSocket | null = null;
   private handled: Promise<void> = Promise.resolve();
+  private unhandled = 0;
   private failures = 0;
   private timer = 0;
 
@@ -39,8 +41,12 @@ export class Link {
     socket.binaryType = "arraybuffer";
     socket.onmessage = ({ data }) => {
       this.failures = 0;
+      this.unhandled++;
+      this.handled = this.handled
+        .then(() => this.handle(socket, data))
+        .catch(reportError)
+        .then(() => void this.unhandled--);
       this.watch();
-      this.handled = this.handled.then(() => this.handle(socket, data)).catch(reportError);
     };
     socket.onclose = ({ code, reason }) => this.drop(code, reason);
     this.watch();
@@ -58,10 +64,14 @@ export class Link {
     }
   }
 
-  /** A link that breaks silently, as when a phone changes networks, never closes by itself. */
-  private watch(): void {
+  /**
+   * A link that breaks silently, as when a phone changes networks, never closes by itself. Silence is counted in
+   * ticks, so that the time for which this page itself is busy is not held against the server.
+   */
+  private watch(ticks = 0): void {
     clearTimeout(this.timer);
-    this.timer = setTimeout(() => this.drop(0, ""), LONGEST_SILENCE);
+    if (ticks === LONGEST_SILENCE) this.drop(0, "");
+    else this.timer = setTimeout(() => this.watch(this.unhandled ? 0 : ticks + 1), 1000);
   }
 
   private drop(code: number, reason: string): void {
