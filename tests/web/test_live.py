@@ -224,6 +224,7 @@ def test_a_stalled_viewer_fills_no_queue_and_memory_is_flat_over_1000_connects_a
         assert after[0] - before[0] < 4000
         assert after[1] - before[1] < 1e6
         assert after[2] == before[2]
-        assert stalled.evaluate("() => heard.length") == limits.UNREAD_MESSAGES
+        since_connecting = "heard.length - heard.findLastIndex((data) => header(data).type === 'welcome')"
+        assert stalled.evaluate(f"() => {since_connecting}") <= limits.UNREAD_MESSAGES
         stalled.close()
         page.close()

@@ -2,7 +2,7 @@
 
 import asyncio
 import gzip
-from collections.abc import Callable, Collection, Hashable, Mapping
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, get_args
@@ -11,10 +11,12 @@ from tyndall import bundle
 from tyndall.bundle import TECHNIQUES, Bundle
 from tyndall.bundle.building import SlowPart
 from tyndall.bundle.manifest import Technique
+from tyndall.bundle.stills import exposure_of
 from tyndall.contents import gather
 from tyndall.contents.cache import Same
-from tyndall.jobs.render import render
+from tyndall.jobs.progressive import Progressive
 from tyndall.scene import Scene
+from tyndall.server.pacing import scaled
 from tyndall.server.problems import Problems
 from tyndall.server.protocol import SceneNews, encoded
 from tyndall.server.sliders import Desk
@@ -23,7 +25,7 @@ from tyndall.staging import complete
 
 _PAUSE = 0.05
 """Seconds between editions, so that a dragged slider leaves the cores time for other work."""
-_METER_SIZE, _METER_SAMPLES = (96, 54), 8
+_GLANCE_PIXELS, _GLANCE_SAMPLES = 32 * 18, 16
 _ADAPTS_AT = 2.0
 """An edit has to change the picture by this many stops before the exposure follows, or edits would not show."""
 
@@ -137,7 +139,18 @@ def _next_edition(last: Edition | None, desk: Desk, meter: bool, title: str) -> 
 
 
 def _exposure(scene: Scene, last: float | None, meter: bool) -> float:
-    if last is not None and not meter:
+    if last is not None and not (meter and abs(_glance(scene) - last) > _ADAPTS_AT):
         return last
-    metered = round(render(scene, spp=_METER_SAMPLES, size=_METER_SIZE, device="cpu").ev100, 2)
-    return metered if last is None or abs(metered - last) > _ADAPTS_AT else last
+    return exposure_of(scene)
+
+
+def _glance(scene: Scene) -> float:
+    """Roughly the scene's EV100, from too few paths to hold up an edit."""
+
+    def run(jobs: Iterable[Callable[[], Any]]) -> list[Any]:
+        return [job() for job in jobs]
+
+    film = Progressive(scene.updated({"render.size": scaled(scene.render.size, _GLANCE_PIXELS)}), run, quick=True)
+    while film.samples < _GLANCE_SAMPLES:
+        film.step(run)
+    return film.frame().ev100
