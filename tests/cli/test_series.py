@@ -8,7 +8,7 @@ def test_a_tour_goes_to_a_video_and_numbered_files_and_is_not_made_twice(tyndall
     assert sorted(path.name for path in tmp_path.glob("out/a*")) == ["a_0001.exr", "a_0002.exr", "a_0003.exr"]
     with av.open(tmp_path / "tour.mp4") as video:
         assert (video.streams.video[0].frames, video.streams.video[0].average_rate) == (3, 10)
-    assert "3 were finished already" in tyndall(*command, "-o", "tour.mp4", "--resume").err
+    assert "skipped 3" in tyndall(*command, "-o", "tour.mp4", "--resume").err
     assert tyndall(*command).status == 0 and (tmp_path / "wall.mp4").exists()
 
 

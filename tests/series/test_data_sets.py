@@ -98,6 +98,8 @@ def test_finished_items_of_other_scenes_are_kept_with_a_warning(tmp_path):
         ([WALL, "hall.toml"], {}, "Item 1 should be a Scene"),
         ([(WALL, {"how": print})], {}, "Item 0: .*JSON"),
         ([Scene(sky={}, fog=[{"type": "uniform"}])], {}, "Item 0: .*hides the sun"),
+        ([WALL], {"formats": "png", "passes": ["depth"]}, "Add one of them"),
+        ([WALL], {"spd": 4}, "no option `spd`"),
         ([WALL], {"shard": (3, 3)}, "from 0 to 2"),
         ([WALL], {"formats": ["tiff"]}, "no format `tiff`"),
     ],

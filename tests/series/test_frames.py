@@ -43,6 +43,12 @@ def test_raw_frames_hold_the_keyed_values_at_the_rate_asked_for(tmp_path):
     assert means == pytest.approx([1, 2.5, 4])
 
 
+def test_passes_get_files_of_their_own(tmp_path):
+    shoot([tmp_path / "a.png", tmp_path / "b.mp4"], frames=2, passes=["depth", "clear"])
+    names = sorted(path.name for path in tmp_path.glob("[ab]*"))
+    assert names == ["a_0002.clear.png", "a_0002.passes.exr", "a_0002.png", "b.clear.mp4", "b.mp4"]
+
+
 def test_only_what_is_missing_damaged_or_changed_is_rendered_again(tmp_path):
     output, scene = tmp_path / "#.png", FILM.updated({"render.exposure": 2})
     shoot(output, scene)

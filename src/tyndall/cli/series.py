@@ -1,6 +1,5 @@
 """`tyndall render` for animations: numbered pictures, or a video."""
 
-import itertools
 from pathlib import Path
 from time import monotonic
 from typing import TYPE_CHECKING, Annotated, Any
@@ -25,19 +24,24 @@ def make(
     scene: "Scene", source: str, job: dict[str, Any], outputs: list[Path] | None, *, quiet: bool, **options: Any
 ) -> None:
     """Renders with the keywords of `render_frames` in `job` and `options`. With no outputs, makes a new video."""
+    from tyndall.cli.arguments import unused_path
     from tyndall.cli.messages import say
     from tyndall.cli.progress import ProgressReport, clock
     from tyndall.jobs.progress import Progress
     from tyndall.series import Tally, render_frames
 
-    outputs, started, reached = outputs or [_new_video(source)], monotonic(), [Tally()]
+    outputs = outputs or [unused_path(Path(source).stem.split("#")[0].rstrip("_-. ") or "animation", ".mp4")]
+    started, reached = monotonic(), [Tally()]
 
     def show(tally: Tally) -> None:
-        reached[0], now = tally, tally.current or Progress("rendering")
+        reached[0], now = (
+            tally,
+            tally.current or Progress("rendering", 0, reached[0].current.samples if reached[0].current else 0),
+        )
         if now.stage == "rendering":
             left = max((tally.total or 1) - tally.skipped, 1)
             report.update(now._replace(fraction=(tally.rendered + now.fraction) / left))
-        elif now.stage == "compiling" or not tally.rendered:
+        elif not tally.rendered and (now.stage != "resuming" or now.samples):
             report.update(now)
 
     try:
@@ -47,14 +51,8 @@ def make(
         say(f"Interrupted with {reached[0].rendered + reached[0].skipped} frames finished. Add --resume to go on.")
         raise
     if not quiet:
-        skipped = f", and {tally.skipped} were finished already" if tally.skipped else ""
+        skipped = f", and skipped {tally.skipped} finished already" if tally.skipped else ""
         say(f"Saved {_names(outputs)}: rendered {tally.rendered} frames in {clock(monotonic() - started)}{skipped}.")
-
-
-def _new_video(source: str) -> Path:
-    stem = Path(source).stem.split("#")[0].rstrip("_-. ") or "animation"
-    names = (Path(f"{stem}{f'-{number}' if number > 1 else ''}.mp4") for number in itertools.count(1))
-    return next(name for name in names if not name.exists())
 
 
 def _names(outputs: list[Path]) -> str:

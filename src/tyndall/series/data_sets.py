@@ -66,6 +66,8 @@ def render_many(
     for name in formats or [""]:
         check_choice("format", name, _FOR_LOOKING + _RAW)
     request = checked_options({"resume": options.get("checkpoint") is not False, "seed": seed} | options)
+    if set(request.passes) - {"clear"} and not set(formats) & set(_RAW):
+        raise InputError("Only `npz` and `exr` can hold these passes. Add one of them to `formats`.")
     check_writable(Path(folder, DESCRIPTION))
     job = _Job(Items(Path(folder)), request, progress or (lambda _: None))
     finish = partial(_files, formats=formats, denoise=denoise)
@@ -83,10 +85,10 @@ def _checked(shard: tuple[int, int]) -> tuple[int, int]:
 
 def _files(frame: Frame, formats: Sequence[str], denoise: bool) -> tuple[dict[str, bytes], dict[str, Any]]:
     """An item's files, and what only its frame can tell of it."""
-    shown = [f".{name}" for name in formats if name in _FOR_LOOKING]
-    files = {f"image{end}": data for end, data in encoded(frame, [f".{name}" for name in formats], denoise).items()}
-    if "clear" in frame.passes:
-        files |= {f"clear{end}": data for end, data in encoded(frame.clear, shown, denoise).items()}
+    shown = [name for name in formats if name in _FOR_LOOKING]
+    names = [(Path(f"image.{name}"), False) for name in formats]
+    names += [(Path(f"clear.{name}"), True) for name in shown if "clear" in frame.passes]
+    files = {path.name: data for path, data in encoded(frame, names, denoise).items()}
     camera = None if frame.camera is None else frame.camera.as_dict()
     return files, {"spp": frame.spp, "exposure": frame.ev100 if shown else None, "camera": camera}
 

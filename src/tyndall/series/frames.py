@@ -11,14 +11,15 @@ from typing import Any
 
 from tyndall.atomic import check_writable, replacing
 from tyndall.errors import InputError, InputWarning
-from tyndall.image.files import check_picture_path, is_raw
+from tyndall.image.files import check_picture_path, files_for, is_raw
 from tyndall.jobs.fingerprint import digest, scene_digest
+from tyndall.jobs.progress import Progress
 from tyndall.jobs.request import Request
 from tyndall.rendering import render_each
 from tyndall.scene import Scene
-from tyndall.scene.numbered import with_number
+from tyndall.scene.numbered import as_pattern, with_number
 from tyndall.series import ledger
-from tyndall.series.encoding import encoded
+from tyndall.series.encoding import File, encoded
 from tyndall.series.ledger import Recipe
 from tyndall.series.options import checked_options
 from tyndall.series.shooting import Frames, planned, steadily_exposed
@@ -66,34 +67,42 @@ def render_frames(
     request = checked_options(options | {"resume": resume})
     paths = [Path(each) for each in ([output] if isinstance(output, str | os.PathLike) else output)]
     scene, numbers = planned(scene if size is None else scene.updated({"render.size": size}), frames, fps, tour)
-    videos = [path for path in paths if path.suffix.lower() == ".mp4"]
-    pictures = [path for path in paths if path not in videos]
-    _check_outputs(pictures, videos, numbers[0], scene.render.size)
+    files = _checked_files(paths, request, numbers[0], scene.render.size)
     if not all(map(is_raw, paths)):
         scene = steadily_exposed(scene, request.threads)
     shoot = _Shoot(scene, numbers, request, denoise, progress or (lambda _: None))
-    videos = [video for video in videos if not shoot.has_finished(video)]
     # A video's frames wait in files, so that they outlast a crash.
-    store = videos[0].parent / ledger.FOLDER / videos[0].name if videos else None
-    shoot.render(pictures + ([store / "####.png"] if store else []), cluster)
-    if store is not None:
-        for video in videos:
-            stills = (with_number(store / "####.png", number) for number in numbers)
-            write_video(video, stills, scene.render.size, scene.animation.fps / numbers.step)
-            ledger.record(video, shoot.whole_recipe())
-        shutil.rmtree(store)
+    stills = {
+        path: (path.parent / ledger.FOLDER / path.name / "####.png", is_clear)
+        for path, is_clear in files
+        if _is_video(path) and not shoot.has_finished(path)
+    }
+    shoot.render([file for file in files if not _is_video(file[0])] + list(stills.values()), cluster)
+    for video, (pattern, _) in stills.items():
+        pictures = (with_number(pattern, number) for number in numbers)
+        write_video(video, pictures, scene.render.size, scene.animation.fps / numbers.step)
+        ledger.record(video, shoot.whole_recipe())
+        shutil.rmtree(pattern.parent)
     return shoot.tally
 
 
-def _check_outputs(pictures: list[Path], videos: list[Path], first: int, size: tuple[int, int]) -> None:
-    if not pictures and not videos:
+def _is_video(path: Path) -> bool:
+    return path.suffix.lower() == ".mp4"
+
+
+def _checked_files(outputs: list[Path], request: Request, first: int, size: tuple[int, int]) -> list[File]:
+    """The videos and numbered names to write, with those that the passes need."""
+    if not outputs:
         raise InputError("An animation needs an output, such as film.mp4 or frame_####.png.")
-    for path in pictures:
-        check_picture_path(with_number(path, first), size)
-    for path in videos:
+    files = files_for([path if _is_video(path) else as_pattern(path) for path in outputs], tuple(request.passes))
+    for path, _ in files:
+        if not _is_video(path):
+            check_picture_path(with_number(path, first), size)
+            continue
         check_writable(path)
         if size[0] * size[1] > PHONE_PIXELS:
             warnings.warn(f"{path}: phones play no video larger than 4096 x 2304.", InputWarning, stacklevel=3)
+    return files
 
 
 class _Shoot:
@@ -104,34 +113,32 @@ class _Shoot:
         self.tally = Tally(total=len(numbers))
         self._recipes: dict[int, Recipe] = {}
 
-    def render(self, patterns: list[Path], cluster: Any) -> None:
-        if not patterns:
-            self._count(skipped=len(self.numbers))
-            return
-        waiting: deque[tuple[Recipe, list[Path]]] = deque()
+    def render(self, files: list[File], cluster: Any) -> None:
+        """Writes each frame under each of the numbered names."""
+        waiting: deque[int] = deque()
+
+        def is_finished(number: int) -> bool:
+            paths = (with_number(pattern, number) for pattern, _ in files)
+            return False not in [ledger.is_finished(path, self._recipe(number), self.request.resume) for path in paths]
 
         def unfinished() -> Iterator[tuple[Scene, dict[str, Any]]]:
             for number in self.numbers:
-                recipe, paths = self._recipe(number), [with_number(pattern, number) for pattern in patterns]
-                if missing := [path for path in paths if not ledger.is_finished(path, recipe, self.request.resume)]:
-                    waiting.append((recipe, missing))
-                    yield self._moment(number), vars(self.request)
-                else:
+                if is_finished(number):
                     self._count(skipped=1)
+                else:
+                    waiting.append(number)
+                    yield self._moment(number), vars(self.request)
 
-        finish = partial(encoded, suffixes=[path.suffix.lower() for path in patterns], denoise=self.denoise)
-        results = render_each(
-            unfinished(),
-            cluster=cluster,
-            finish=finish,
-            progress=lambda now: self.report(self.tally._replace(current=now)),
-        )
-        for files in results:
-            recipe, paths = waiting.popleft()
-            for path in paths:
-                with replacing(path) as draft:
-                    draft.write_bytes(files[path.suffix.lower()])
-                ledger.record(path, recipe)
+        def report(now: Progress) -> None:
+            self.report(self.tally._replace(current=now))
+
+        finish = partial(encoded, files=files, denoise=self.denoise)
+        for contents in render_each(unfinished(), cluster=cluster, finish=finish, progress=report):
+            number = waiting.popleft()
+            for pattern, data in contents.items():
+                with replacing(path := with_number(pattern, number)) as draft:
+                    draft.write_bytes(data)
+                ledger.record(path, self._recipe(number))
             self._count(rendered=1)
 
     def has_finished(self, video: Path) -> bool:
