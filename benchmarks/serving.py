@@ -9,20 +9,17 @@ are compared in nits, by undoing the tone curve. A SCENE.reference.npz stands in
 
 import argparse
 import asyncio
-import base64
-import io
 import json
 import sys
 import time
 from pathlib import Path
 
 import numpy as np
-from PIL import Image
 from serving_load import Client, ServerProcess, SlowLink, connected, sun_move
 
 import tyndall
 from support.pages import Pages
-from support.viewers import Viewer, manifest_of, pixels_of
+from support.viewers import DRAWN, Viewer, canvas_pixels, manifest_of, pixels_of, wait
 from tyndall.colorimetry import linear_from_srgb
 from tyndall.image import tone
 from tyndall.image.difference import mean_error
@@ -102,13 +99,6 @@ def cloud(server, _):
     asyncio.run(watch(1, SlowLink(server.url, 150e3, 0.1).url, " over 150 kbit/s"))
 
 
-def wait(page, condition):
-    deadline = time.monotonic() + 180
-    while not page.evaluate(f"() => !!window.live && !!({condition})"):
-        assert time.monotonic() < deadline, condition
-        time.sleep(0.05)
-
-
 def exposed(shown):
     """8-bit sRGB back through the tone curve. What burnt out stays at the brightest that can be told apart."""
     toned = linear_from_srgb(np.asarray(shown) / 255)
@@ -118,20 +108,17 @@ def exposed(shown):
     return (mixed - tone._CROSSTALK * mixed.mean(-1, keepdims=True)) / (1 - tone._CROSSTALK)
 
 
-def canvas(page, address):
-    data = base64.b64decode(page.evaluate(f"() => ({address})").partition(",")[2])
-    return exposed(Image.open(io.BytesIO(data)).convert("RGB"))
-
-
 def drawn(page):
-    return canvas(page, "viewer.world.shading.changed(), viewer.frame(performance.now()), viewer.canvas.toDataURL()")
+    return exposed(canvas_pixels(page, f"viewer.world.shading.changed(), {DRAWN}"))
 
 
 def opening(server, _):
-    note = """addEventListener("load", ({ target }) => { if (target.id === "poster") window.posterAt = performance.now() }, true);
-    document.addEventListener("load", ({ target }) => { if (target.id === "poster") window.posterAt = performance.now() }, true);
-    const watch = () => window.viewer ? viewer.addEventListener("frame", () => { window.frameAt ??= performance.now() }) : setTimeout(watch, 10);
-    watch();"""
+    note = """
+      const loaded = ({ target }) => { if (target.id === "poster") window.posterAt = performance.now() };
+      document.addEventListener("load", loaded, true);
+      const drew = () => { window.frameAt ??= performance.now() };
+      const watch = () => (window.viewer ? viewer.addEventListener("frame", drew) : setTimeout(watch, 10));
+      watch();"""
     server.converge()
     with Pages() as pages:
         for mode in ("hybrid", "cloud"):
@@ -165,7 +152,6 @@ def sun(server, _):
             page,
             "viewer.world.surfaces && viewer.queue.progress === 1 && (viewer.held = true) && live.light.progress === 1",
         )
-        # The first edit of a run lays the bake out, if its light came from the cache.
         page.evaluate(move, slide)
         early = drawn(page)
         page.evaluate("() => resume()")
@@ -208,7 +194,7 @@ def rest(server, scene):
               return copy.toDataURL();
             }})()"""
             samples = page.evaluate("() => live.picture?.samples")
-            picture = canvas(page, address).reshape(height, scale, width, scale, 3).mean((1, 3))
+            picture = exposed(canvas_pixels(page, address)).reshape(height, scale, width, scale, 3).mean((1, 3))
             name = f"a view of {size[0]} x {size[1]} after 5 s at rest ({samples} samples), at {width} x {height}"
             report(name, mean_error(picture, truth), "%", most=5)
             page.close()

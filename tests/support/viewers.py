@@ -1,5 +1,6 @@
-"""A viewer without a browser, and a small scene for it to look at."""
+"""A viewer without a browser, a small scene for it to look at, and ways to watch a viewer in a browser."""
 
+import base64
 import gzip
 import io
 import json
@@ -31,7 +32,8 @@ type = "sun"
 direction = [-1, -2, -1]
 intensity = {sun}
 """
-PATIENCE = 45
+PATIENCE = 120
+DRAWN = "viewer.invalidate(), viewer.frame(performance.now()), viewer.canvas.toDataURL()"
 
 
 def scene_text(sun=20, bounces=1):
@@ -64,8 +66,19 @@ def until(condition):
     deadline = time.monotonic() + PATIENCE
     while not (found := condition()):
         assert time.monotonic() < deadline, "It never happened."
-        time.sleep(0.01)
+        time.sleep(0.02)
     return found
+
+
+def wait(page, condition):
+    """For a JavaScript expression in a page whose viewer has a scene."""
+    until(lambda: page.evaluate(f"() => !!window.viewer?.manifest && !!({condition})"))
+
+
+def canvas_pixels(page, address=DRAWN):
+    """What a JavaScript expression gives as a data URL: by default, the device's own picture."""
+    data = base64.b64decode(page.evaluate(f"() => ({address})").partition(",")[2])
+    return np.asarray(Image.open(io.BytesIO(data)).convert("RGB"), float)
 
 
 class Viewer:

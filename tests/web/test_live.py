@@ -1,7 +1,5 @@
 """The live viewer in a browser, against servers on loopback."""
 
-import base64
-import io
 import socket
 import subprocess
 import sys
@@ -9,10 +7,9 @@ from subprocess import PIPE
 
 import numpy as np
 import pytest
-from PIL import Image
 
 import tyndall
-from support.viewers import scene_text, until
+from support.viewers import DRAWN, canvas_pixels, scene_text, until, wait
 from tyndall.server import limits, serve
 
 SIZE = (96, 54)
@@ -66,7 +63,6 @@ CHURN = """async (edits) => {
     while (live.edition === edition) await new Promise((resolve) => setTimeout(resolve));
   }
 }"""
-DRAWN = "viewer.frame(performance.now()), viewer.canvas.toDataURL()"
 
 
 @pytest.fixture
@@ -76,17 +72,8 @@ def scene_file(tmp_path):
     return file
 
 
-def wait(page, condition):
-    until(lambda: page.evaluate(f"() => !!window.live && !!({condition})"))
-
-
-def pixels(page, canvas):
-    data = page.evaluate(f"() => ({canvas})").partition(",")[2]
-    return np.asarray(Image.open(io.BytesIO(base64.b64decode(data))).convert("RGB"), float)
-
-
 def traced(page):
-    return pixels(page, "document.querySelector('.traced').toDataURL()")
+    return canvas_pixels(page, "document.querySelector('.traced').toDataURL()")
 
 
 def free_port():
@@ -107,14 +94,14 @@ def test_hybrid_shows_the_traced_view_at_rest_and_nothing_from_before_a_move_or_
         wait(page, "live.light.progress === 1 && live.picture?.samples >= 16 && viewer.world.surfaces")
         truth = tyndall.render(server.scene, size=SIZE, spp=32).display()
         assert np.abs(traced(page) - truth).mean() < 3
-        assert np.abs(pixels(page, DRAWN) - truth).mean() < 8
+        assert np.abs(canvas_pixels(page) - truth).mean() < 8
         opacity = "getComputedStyle(document.querySelector('.traced')).opacity"
         wait(page, f"{opacity} === '1'")
         assert page.evaluate(f"() => (viewer.setPose({{ fov: 40 }}), {DRAWN}, {opacity})") == "0"
         wait(page, "live.picture?.final")
 
         # From here on the server is not heard, so the device has the edit's message alone.
-        before = pixels(page, DRAWN).mean()
+        before = canvas_pixels(page).mean()
         page.evaluate("() => { window.old = heard.splice(0); window.hear = socket.onmessage; socket.onmessage = null }")
         page.evaluate("() => { window.stalled = true }")
         server.update(server.scene.updated({"lights.0.intensity": 2}))
@@ -122,7 +109,7 @@ def test_hybrid_shows_the_traced_view_at_rest_and_nothing_from_before_a_move_or_
         page.evaluate("() => hear({ data: heard.find((data) => header(data).type === 'scene') })")
         wait(page, "live.edition === 2")
         assert page.evaluate(f"() => {opacity}") == "0"
-        assert pixels(page, DRAWN).mean() < 0.5 * before
+        assert canvas_pixels(page).mean() < 0.5 * before
 
         version = page.evaluate("() => viewer.baked.version")
         late = "old.filter((data) => ['layout', 'light', 'picture'].includes(header(data).type))"
@@ -143,9 +130,9 @@ def test_with_the_server_killed_it_goes_on_drawing_and_then_catches_up(pages, sc
         finally:
             process.kill()
     wait(page, "notice.textContent.includes('Reconnecting')")
-    before = pixels(page, DRAWN)
+    before = canvas_pixels(page)
     page.evaluate("() => viewer.setPose({ position: [-3, 1, 2] })")
-    moved = pixels(page, DRAWN)
+    moved = canvas_pixels(page)
     assert moved.mean() > 20
     assert np.abs(moved - before).mean() > 5
 
@@ -154,7 +141,7 @@ def test_with_the_server_killed_it_goes_on_drawing_and_then_catches_up(pages, sc
         wait(page, "notice.hidden && live.picture?.samples >= 16")
         truth = tyndall.render(server.scene.updated({"camera.position": (-3, 1, 2)}), size=SIZE, spp=16).display()
         assert np.abs(traced(page) - truth).mean() < 3
-        assert pixels(page, DRAWN).mean() < 0.5 * moved.mean()
+        assert canvas_pixels(page).mean() < 0.5 * moved.mean()
 
         page.evaluate("() => { window.loss = viewer.renderer.getContext().getExtension('WEBGL_lose_context') }")
         page.evaluate("() => loss.loseContext()")

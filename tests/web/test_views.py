@@ -1,14 +1,11 @@
 """Named views in an exported site, and their panoramas."""
 
-import base64
-import io
 
 import numpy as np
 import pytest
-from PIL import Image
 
 import tyndall
-from support.viewers import until
+from support.viewers import canvas_pixels, wait
 from tyndall import Box, Camera, Diffuse, RenderSettings, Scene, bundle
 
 SIZE = (64, 48)
@@ -39,15 +36,10 @@ def site():
     return bundle.page_files(built.manifest) | built.files
 
 
-def drawn(page):
-    data = page.evaluate("() => (viewer.frame(performance.now()), viewer.canvas.toDataURL())").partition(",")[2]
-    return np.asarray(Image.open(io.BytesIO(base64.b64decode(data))).convert("RGB"), float)
-
-
 def difference(page):
     """From the path-traced picture of the page's view."""
     truth = tyndall.render(SCENE.updated({"camera": page.evaluate("() => viewer.pose()")}), size=SIZE, spp=16)
-    return np.abs(drawn(page) - truth.display(denoise=False)).mean()
+    return np.abs(canvas_pixels(page) - truth.display(denoise=False)).mean()
 
 
 def fetched(page):
@@ -56,12 +48,12 @@ def fetched(page):
 
 def test_a_visitor_steps_between_panoramas_that_are_fetched_on_the_way(pages, site):
     page = pages.visit(pages.host.publish(site), SIZE)
-    until(lambda: page.evaluate("() => document.body.classList.contains('running')"))
+    wait(page, "document.body.classList.contains('running')")
     assert page.locator("#views button").all_text_contents() == [view.name for view in SCENE.views]
     assert fetched(page) == []
 
     page.locator("#views button").first.dispatch_event("click")
-    until(lambda: page.evaluate("() => !!viewer.standIn"))
+    wait(page, "!!viewer.standIn")
     assert page.evaluate("() => viewer.pose().position") == pytest.approx(SCENE.views[0].position)
     assert len(fetched(page)) == 1
     for look_at in ([4, 2, -2], [-3, -3, 1], [0, 5, 5]):
@@ -71,14 +63,14 @@ def test_a_visitor_steps_between_panoramas_that_are_fetched_on_the_way(pages, si
 
     page.emulate_media(reduced_motion="reduce")
     page.keyboard.press("PageDown")
-    until(lambda: page.evaluate("() => !!viewer.standIn && location.hash.includes('view=back')"))
+    wait(page, "!!viewer.standIn && location.hash.includes('view=back')")
     assert len(set(fetched(page))) == 2
     assert difference(page) < 4
 
     page.evaluate("() => viewer.setPose({ position: [-1, 0, 0.5] })")
-    until(lambda: page.evaluate("() => !viewer.standIn && !location.hash.includes('view=')"))
+    wait(page, "!viewer.standIn && !location.hash.includes('view=')")
     page.keyboard.press("PageUp")
-    until(lambda: page.evaluate("() => viewer.pose().type === 'orthographic' && !viewer.standIn"))
+    wait(page, "viewer.pose().type === 'orthographic' && !viewer.standIn")
     assert not page.errors
     page.close()
 
@@ -86,7 +78,7 @@ def test_a_visitor_steps_between_panoramas_that_are_fetched_on_the_way(pages, si
 def test_a_link_starts_at_its_view_and_a_missing_panorama_leaves_the_scene(pages, site):
     address = pages.host.publish({name: data for name, data in site.items() if not name.endswith(".webp")})
     page = pages.visit(f"{address}#view=back", SIZE)
-    until(lambda: page.evaluate("() => notice.textContent.includes('without its panorama') && !!viewer.world.surfaces"))
+    wait(page, "notice.textContent.includes('without its panorama') && !!viewer.world.surfaces")
     assert page.evaluate("() => viewer.pose().position") == pytest.approx(SCENE.views[1].position)
     assert difference(page) < 8
     page.close()
