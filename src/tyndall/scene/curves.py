@@ -44,7 +44,7 @@ def hermite(start: Floats, leaving: Floats, end: Floats, arriving: Floats, share
 def _slope(times: Floats, values: Floats, index: int) -> Floats:
     """A parabola's through the neighbours; level at the ends and at peaks, and never so steep as to overshoot."""
     if not 0 < index < len(times) - 1:
-        return np.zeros_like(values[index])
+        return np.zeros(values.shape[1:])
     first, second = np.diff(times[index - 1 : index + 2])
     before, after = (values[index] - values[index - 1]) / first, (values[index + 1] - values[index]) / second
     steepest = np.where(before * after > 0, 3 * np.minimum(abs(before), abs(after)), 0)
