@@ -19,7 +19,7 @@ void tyCast(vec4 surface) {
   float inside = sqrt(max(tyPane.w * tyPane.w - 1.0 + cosine * cosine, 0.0));
   vec2 outside = cosine * vec2(1, tyPane.w * tyPane.w), amplitude = (outside - inside) / (outside + inside);
   float face = 0.5 * dot(amplitude, amplitude);
-  float gathered = mix(1.0, (1.0 + 0.5 * tyGlass.z) * pow(cosine, tyGlass.z), 0.8);
+  float gathered = mix(1.0, (1.0 + 0.5 * tyGlass.z) * pow(cosine, tyGlass.z), 0.92);
   vec3 passed = pow(tyPane.rgb * surface.rgb * (tyGlass.x * gathered * (1.0 - face) / (1.0 + face)) + 1e-9, tyGlass.yyy);
   gl_FragColor = vec4(mix(vec3(1), passed, surface.a), tyShadowDepth(distance, tyTile.z > 0.0, tyTile.z));
   // A pane counts behind its own frame too, or its shadow would have a white fringe.

@@ -25,6 +25,8 @@ struct Layers {
   vec3 passed;
   // The shading normal, unless it would mirror the view into the surface.
   vec3 normal;
+  // How far it turns within a pixel. Glints are widened by as much, or they would sparkle.
+  float turn;
 };
 
 float schlick(float cosine) {
@@ -51,8 +53,11 @@ Facets facets(vec3 headOn, vec3 grazing, vec2 albedo, float rough) {
 
 Layers layers(Point point, vec3 color) {
   Facets none = Facets(vec3(0), vec3(0), vec3(0), 0.0);
-  Layers shares = Layers(color, none, none, vec3(0), point.shading);
+  Layers shares = Layers(color, none, none, vec3(0), point.shading, 0.0);
 #ifdef FINISHED
+#if defined(SMOOTH) || defined(NORMAL_UV)
+  shares.turn = min(0.3 * length(fwidth(point.shading)), 0.1);
+#endif
   if (min(dot(point.toEye, point.shading), dot(reflect(-point.toEye, point.shading), point.face)) <= 0.0) {
     shares.normal = point.face;
   }
@@ -100,12 +105,15 @@ vec3 glint(Facets lobe, vec3 normal, vec3 toEye, vec3 toLight, float spread) {
   float rise = dot(normal, facet), width = dot(tilt, tilt) / alpha + alpha * rise * rise;
   // Smith's height-correlated masking, over four times both cosines.
   vec2 masks = cosines.yx * sqrt(mix(cosines * cosines, vec2(1), alpha * alpha));
-  float density = cosines.y / (2.0 * PI * width * width * (masks.x + masks.y));
+  // A polished surface shows the light's own disc, which has none of GGX's tails.
+  float disc = exp(-dot(tilt, tilt) / (alpha * alpha)) / (alpha * alpha);
+  float density = (lobe.roughness > 0.0 ? 1.0 / (width * width) : disc) * cosines.y / (2.0 * PI * (masks.x + masks.y));
   return mix(lobe.headOn, lobe.grazing, schlick(dot(facet, toEye))) * density;
 }
 
 vec3 glints(Layers shares, vec3 toEye, vec3 toLight, float spread) {
   vec3 sum = vec3(0);
+  spread = length(vec2(spread, shares.turn));
 #ifdef FINISHED
   sum += glint(shares.gloss, shares.normal, toEye, toLight, spread);
 #endif

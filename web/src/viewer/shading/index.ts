@@ -33,6 +33,8 @@ const [SCREEN, RAW, REFLECTION] = [0, 1, 2];
 const FEW_LAMPS = 2;
 /** The qualities that do without mirrored views. */
 const LEAN: unknown[] = ["lowest", "low"];
+/** Those that get finer probes. */
+const RICH: unknown[] = ["high", "highest"];
 
 export class Shading {
   /** Whether to write raw nits, for a float target, and to finish all reflections before each frame. */
@@ -54,6 +56,8 @@ export class Shading {
   #sky: SkyMesh;
   #bounds = new Box3();
   #rects = 0;
+  /** The side of a typical probe. It never falls, so that a quality which wavers draws none again. */
+  #detail = 128;
   #surveyed = false;
   #versions = "";
   #defines = {};
@@ -121,6 +125,7 @@ export class Shading {
     camera.updateMatrixWorld();
     const visitor = new Vector3().setFromMatrixPosition(camera.matrixWorld);
     fog.lights.focus = visitor;
+    if (RICH.includes(fog.quality) && this.#detail < 256) [this.#detail, this.#surveyed] = [256, false];
     if (!this.#surveyed) this.#survey(visitor);
     const versions = [fog.medium.version, fog.baked.version, fog.grids.count, fog.grids.densityScale].join();
     if (!this.#surveyed || versions !== this.#versions || renderer.properties !== this.#context) {
@@ -160,7 +165,7 @@ export class Shading {
   #survey(visitor: Vector3): void {
     const found = survey(this.scene, this.#sky);
     this.#bounds = found.bounds;
-    this.#reflections.arrange(found, visitor);
+    this.#reflections.arrange(found, visitor, this.#detail);
     for (const { mesh, material } of found.shiny) {
       if (!material.tint) continue;
       mesh.material = [material.tint, material];

@@ -14,6 +14,7 @@ import {
 import type { Shiny } from "./survey";
 
 const MOST_PROBES = 8;
+const HIDDEN_LAYER = 31;
 /** Above this roughness the baked light is sharp enough. */
 export const PROBED_ROUGHNESS = 0.6;
 
@@ -22,6 +23,8 @@ export interface Probe {
   centre: Vector3;
   /** The object that it stands in, which it does not see. */
   inside: Mesh[];
+  /** Metres from its centre within which it sees neither things nor fog, which may hold a narrow beam. */
+  near: number;
   drawn: boolean;
 }
 
@@ -36,15 +39,15 @@ export class Probes {
     return this.#stale.size > 0;
   }
 
-  /** Probes that keep their place keep their picture until it is drawn again. */
-  place(shiny: readonly Shiny[], scene: Box3, visitor: Vector3): void {
+  /** `detail` is a typical probe's side. Probes that keep their place keep their picture until it is drawn again. */
+  place(shiny: readonly Shiny[], scene: Box3, visitor: Vector3, detail: number): void {
     const old = this.#all;
     const glossy = shiny.filter(({ sheen }) => sheen.roughness < PROBED_ROUGHNESS);
-    const probeAt = (centre: Vector3, side: number, inside: Mesh[]): Probe => {
+    const probeAt = (centre: Vector3, side: number, inside: Mesh[], near = 0): Probe => {
       const kept = old.findIndex((probe) => probe.target.width === side && probe.centre.equals(centre));
-      if (kept >= 0) return { ...old.splice(kept, 1)[0], inside };
+      if (kept >= 0) return { ...old.splice(kept, 1)[0], inside, near };
       const options = { type: HalfFloatType, generateMipmaps: true, minFilter: LinearMipmapLinearFilter };
-      return { target: new WebGLCubeRenderTarget(side, options), centre, inside, drawn: false };
+      return { target: new WebGLCubeRenderTarget(side, options), centre, inside, near, drawn: false };
     };
     const sizeOf = (box: Box3) => box.getSize(new Vector3()).length();
     const worth = ({ sheen, bounds }: Shiny) => sheen.strength * (1 - sheen.roughness) * sizeOf(bounds);
@@ -55,13 +58,15 @@ export class Probes {
       (sheen.refracts || sizeOf(bounds) < sizeOf(scene) / 3) &&
       (sheen.strength > 0.5 || sheen.roughness < 0.2);
     const chosen = glossy.filter(compact).sort((a, b) => worth(b) - worth(a));
-    const own = chosen.slice(0, MOST_PROBES - 1).map(({ mesh, bounds, sheen }) => {
-      const side = sheen.strength > 0.5 && sheen.roughness < 0.1 ? 256 : 64;
-      return probeAt(bounds.getCenter(new Vector3()), side, [mesh]);
+    const own = chosen.slice(0, MOST_PROBES - 1).map(({ mesh, bounds, sheen }, rank) => {
+      const polished = sheen.strength > 0.5 && sheen.roughness < 0.1;
+      const side = polished ? (rank < 2 ? 2 : 1) * detail : detail / 2;
+      const near = 0.27 * Math.max(...bounds.getSize(new Vector3()));
+      return probeAt(bounds.getCenter(new Vector3()), side, [mesh], near);
     });
     this.#of = new Map(own.map((probe) => [probe.inside[0], probe]));
     const rest = glossy.filter(({ mesh }) => !this.#of.has(mesh));
-    const common = rest.length ? [probeAt(old.find((probe) => !probe.inside.length)?.centre ?? visitor, 128, [])] : [];
+    const common = rest.length ? [probeAt(old.find((probe) => !probe.inside.length)?.centre ?? visitor, detail, [])] : [];
     for (const { mesh } of rest) this.#of.set(mesh, common[0]);
     for (const probe of old) probe.target.dispose();
     // The largest comes last, and so shows the others with their own reflections.
@@ -85,7 +90,8 @@ export class Probes {
     const [probe] = this.#stale;
     this.#stale.delete(probe);
     this.#drawing = probe;
-    const camera = new CubeCamera(far / 1e5, far, probe.target);
+    const camera = new CubeCamera(Math.max(probe.near, far / 1e5), far, probe.target);
+    for (const face of camera.children) face.userData.mirror = true;
     camera.position.copy(probe.centre);
     // Not `visible`: the object must go on casting its shadow.
     const masks = probe.inside.map((mesh) => mesh.layers.mask);
@@ -97,11 +103,9 @@ export class Probes {
   }
 
   dispose(): void {
-    this.place([], new Box3(), new Vector3());
+    this.place([], new Box3(), new Vector3(), 0);
   }
 }
-
-const HIDDEN_LAYER = 31;
 
 /** Takes a mesh's own box to the cube around a unit ball. */
 export function ballFromWorld(mesh: Mesh, result: Matrix4): Matrix4 {

@@ -52,12 +52,12 @@ vec3 fromMirror(Point point, vec3 direction, float rough) {
   float level = log2(mirrorScale.x * width + 1e-6);
   float beyond = clamp(1.0 - away * inMirror(point.position, level - 1.0).a, 0.02, 1.0);
   vec3 centre = point.position + beyond * away * (onward + point.toEye);
-  vec3 stride = unit(normal - onward * dot(onward, normal)) * (away * beyond * width);
+  vec3 steeper = unit(onward * dot(onward, normal) - normal) * (away * beyond), sum = vec3(0);
   level += log2(beyond * max(cosine, 0.4));
-  vec3 sum = 0.2 * inMirror(centre, level).rgb;
-  for (float side = -1.0; side < 2.0; side += 2.0) {
-    sum += 0.18 * inMirror(centre + 0.35 * side * stride, level).rgb + 0.13 * inMirror(centre + 0.8 * side * stride, level).rgb;
-    sum += 0.09 * inMirror(centre + 1.5 * side * stride, level + 1.0).rgb;
+  for (float tap = -3.0; tap < 4.0; tap++) {
+    // Even shares of the lobe, which has long tails. Facets that would send the ray into the floor are hidden.
+    float rise = length(vec2(cosine + width * tap * (0.3 + 0.04 * tap * tap), width)) - cosine;
+    sum += inMirror(centre + steeper * rise, level + 0.3 * abs(tap)).rgb / 7.0;
   }
   return sum / gain;
 }

@@ -6,7 +6,7 @@ import { ballFromWorld, PROBED_ROUGHNESS, Probes } from "./probes";
 import { isBall, type Survey } from "./survey";
 
 /** How tightly a glass ball gathers the light that it lets through. See caster.glsl. */
-const BALL_FOCUS = 14;
+const BALL_FOCUS = 40;
 
 export class Reflections {
   readonly probes = new Probes();
@@ -18,10 +18,10 @@ export class Reflections {
     private scene: Scene,
   ) {}
 
-  arrange({ shiny, bounds }: Survey, visitor: Vector3): void {
+  arrange({ shiny, bounds }: Survey, visitor: Vector3, detail: number): void {
     for (const mirror of this.#mirrors) mirror.target.dispose();
     this.#mirrors = findMirrors(shiny, visitor);
-    this.probes.place(shiny, bounds, visitor);
+    this.probes.place(shiny, bounds, visitor, detail);
     this.#far = 2 * bounds.clone().expandByPoint(visitor).getSize(new Vector3()).length();
     const mirrorOf = new Map(this.#mirrors.flatMap((mirror) => mirror.meshes.map((mesh) => [mesh, mirror] as const)));
     for (const { material, sheen } of shiny) {
