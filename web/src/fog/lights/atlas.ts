@@ -1,6 +1,5 @@
 /** The one texture that holds every light's shadow. A tile is drawn again only when what it shows has changed. */
 import {
-  Color,
   DepthTexture,
   Frustum,
   GreaterEqualCompare,
@@ -16,6 +15,7 @@ import {
   type WebGLRenderer,
   WebGLRenderTarget,
 } from "three";
+import { borrow } from "./borrowing";
 import { type Casters, stamped } from "./casters";
 import type { Tile } from "./tiles";
 
@@ -38,7 +38,7 @@ export class Atlas {
   draw(renderer: WebGLRenderer, tiles: Tile[], casters: Casters, width: number, height: number): boolean {
     const drawn = new Map<number, number[]>();
     const fresh = this.#reserve(renderer, width, height, casters.hasPanes);
-    let restore = fresh ? this.#borrow(renderer) : undefined;
+    let restore = fresh ? borrow(renderer, this.#target!) : undefined;
     const frustum = new Frustum();
     for (const tile of tiles) {
       const { x, y, side, zoom, sunScale } = tile;
@@ -50,7 +50,7 @@ export class Atlas {
         const seen = casters.list.filter(({ bounds }) => frustum.intersectsBox(bounds));
         const stamp = seen.reduce((sum, caster) => sum + caster.stamp, 0);
         if (stamps?.[1] !== stamp) {
-          restore ??= this.#borrow(renderer);
+          restore ??= borrow(renderer, this.#target!);
           const texel = 2 / (zoom * side);
           casters.tile.value.set(sunScale && texel, sunScale ? 0 : texel, sunScale);
           this.#root.children = seen.map((caster) => caster.standIn);
@@ -113,25 +113,5 @@ export class Atlas {
     camera.matrixWorldInverse.copy(camera.matrixWorld.copy(worldFromTile)).invert();
     camera.layers.enableAll();
     return camera;
-  }
-
-  /** Sets the renderer up to draw tiles, and returns what undoes that. */
-  #borrow(renderer: WebGLRenderer): () => void {
-    const { xr, info, shadowMap, state, autoClear, clippingPlanes } = renderer;
-    const [inXr, resets, stale] = [xr.enabled, info.autoReset, shadowMap.needsUpdate];
-    const target = [renderer.getRenderTarget(), renderer.getActiveCubeFace(), renderer.getActiveMipmapLevel()] as const;
-    const clear = [renderer.getClearColor(new Color()), renderer.getClearAlpha()] as const;
-    xr.enabled = info.autoReset = renderer.autoClear = false;
-    renderer.clippingPlanes = [];
-    renderer.setRenderTarget(this.#target!);
-    renderer.setClearColor(0xffffff, 1);
-    state.buffers.depth.setMask(true);
-    state.buffers.color.setMask(true);
-    return () => {
-      [xr.enabled, info.autoReset, shadowMap.needsUpdate] = [inXr, resets, stale];
-      Object.assign(renderer, { autoClear, clippingPlanes });
-      renderer.setRenderTarget(...target);
-      renderer.setClearColor(...clear);
-    };
   }
 }

@@ -19,6 +19,7 @@ import {
   ZeroFactor,
 } from "three";
 import casterGlsl from "./caster.glsl";
+import placeGlsl from "./place.glsl";
 
 export interface Caster {
   standIn: Mesh;
@@ -154,7 +155,7 @@ export class Casters {
       custom?.onBeforeCompile(shader, renderer);
       const extended = (code: string, head: string, last: string) =>
         code.replace("void main", `${head}void main`).replace(/}\s*$/, `${last}}`);
-      shader.vertexShader = extended(shader.vertexShader, "varying vec3 tyPlace;", "tyPlace=mvPosition.xyz;");
+      shader.vertexShader = extended(shader.vertexShader, "varying vec3 tyPlace;", placeGlsl);
       shader.fragmentShader = extended(shader.fragmentShader, casterGlsl, "tyCast(diffuseColor);");
       const { pane: tyPane, glass: tyGlass } = material.userData;
       Object.assign(shader.uniforms, { tyTile: this.tile, tyPane, tyGlass });

@@ -17,7 +17,7 @@ uniform vec4 tyLightRows[11 * TY_FEW_LIGHTS];
 uniform highp sampler2D tyLightTable;
 #endif
 uniform int tyLightCount;
-// The mean of the ambient and hemisphere lights, in nits, and how each channel grows along X, Y and Z.
+// The mean of the light from all round, in nits, and how each channel grows along X, Y and Z.
 uniform mat4 tyAmbientLight;
 
 struct TyLight {

@@ -3,15 +3,15 @@ import {
   type Camera,
   DataTexture,
   FloatType,
-  type HemisphereLight,
   type Light,
   Matrix4,
   type Mesh,
-  type Object3D,
   RGBAFormat,
+  type Scene,
   Vector3,
   type WebGLRenderer,
 } from "three";
+import { addAmbient, Environment } from "./ambient";
 import { Atlas } from "./atlas";
 import { Casters, stamped } from "./casters";
 import { type Lamp, lampOf, POINT, RECT } from "./lamp";
@@ -33,7 +33,7 @@ export class Lights {
   list: Lamp[] = [];
   /** The side of a spot's shadow and of a sun's levels, in texels, while there is room. */
   resolution = 1024;
-  /** Whether a bake holds the light of the rect, ambient and hemisphere lights, which are then left out. */
+  /** Whether a bake holds the light of the rect lights and of all that shines from all round, which are then left out. */
   baked = false;
   /** Where the sun's shadows are sharpest, if not at the camera. */
   focus?: Vector3;
@@ -45,6 +45,7 @@ export class Lights {
   readonly defines: Record<string, number | boolean> = {};
   #atlas = new Atlas();
   #casters = new Casters();
+  #environment = new Environment();
   #stamp = 0;
   #canvas?: HTMLCanvasElement;
   /** What is freed while the context is lost is made anew when it is back. */
@@ -58,7 +59,7 @@ export class Lights {
   };
 
   /** Call it once the scene's matrices are up to date. Returns whether anything has changed. */
-  update(renderer: WebGLRenderer, scene: Object3D, camera: Camera): boolean {
+  update(renderer: WebGLRenderer, scene: Scene, camera: Camera): boolean {
     if (this.frozen || renderer.getContext().isContextLost()) return false;
     this.#canvas = renderer.domElement;
     this.#canvas.addEventListener("webglcontextlost", this.#lost);
@@ -71,8 +72,9 @@ export class Lights {
       if (!(object as Light).isLight) return;
       const lamp = lampOf(object as Light);
       if (lamp) lamps.push(lamp);
-      else if (!this.baked) addAmbient(object as HemisphereLight, ambient);
+      else if (!this.baked) addAmbient(object as never, ambient);
     });
+    if (!this.baked) this.#environment.add(renderer, scene, ambient);
     lamps.sort((a, b) => +(a.kind === RECT) - +(b.kind === RECT));
     this.list = this.baked ? lamps.filter((lamp) => lamp.kind !== RECT) : lamps;
     this.uniforms.tyLightCount.value = this.list.length;
@@ -134,17 +136,4 @@ function tableOf(rows: number): DataTexture {
 function rowOf({ kind, position, color, axis, decay, shape, range }: Lamp): number[] {
   const plain = kind === POINT && decay === 2 && range > ENDLESS;
   return [...position, kind, ...color, +!plain, ...axis, decay, ...shape, Math.min(range, ENDLESS)];
-}
-
-/** three's ambient and hemisphere lights are in lux, and a hemisphere's blends its two colours by the normal. */
-function addAmbient(light: HemisphereLight, matrix: number[]): void {
-  if (!light.isHemisphereLight && !("isAmbientLight" in light)) return;
-  const up = [...new Vector3().setFromMatrixPosition(light.matrixWorld).normalize(), 1];
-  const ground = [...(light.groundColor ?? light.color)];
-  [...light.color].forEach((sky, channel) => {
-    up.forEach((share, axis) => {
-      const lux = (light.intensity * share * (axis < 3 ? sky - ground[channel] : sky + ground[channel])) / 2;
-      matrix[4 * axis + channel] += lux / Math.PI || 0;
-    });
-  });
 }

@@ -8,6 +8,13 @@ uniform highp sampler2D tyShadowTint;
 // A texel's width and height; 1 if depth is reversed; 1 if there are panes.
 uniform vec4 tyShadowLayout;
 
+// The texels that a filter reaches, plus the half that casters are stored nearer by.
+#ifdef TY_SMOOTH_SHADOWS
+const float tyShadowClearance = 1.65;
+#else
+const float tyShadowClearance = 1.5;
+#endif
+
 // The share of a light that reaches a point. Give a surface's true normal, on the lit side, or zero in fog.
 vec3 tyShadow(TyLight light, vec3 point, vec3 normal) {
   // The corner of the light's first tile and a tile's side, in texels. Then its zoom; a cube's is known, so it has
@@ -48,7 +55,7 @@ vec3 tyShadow(TyLight light, vec3 point, vec3 normal) {
   // Casters are stored as near as they come within their texel, so that light does not pass a thin wall. A surface
   // steps out of its own shadow along its normal, which never takes it through the wall that it meets.
   float texel = 2.0 / (zoom * tile.z) * (tyLightIs(light, TY_SUN) ? 1.0 : local.z);
-  local += tilt * (texel * (0.1 + 1.4 * (abs(tilt.x) + abs(tilt.y))) + 1e-5 * abs(local.z));
+  local += tilt * (texel * (0.1 + tyShadowClearance * (abs(tilt.x) + abs(tilt.y))) + 1e-5 * abs(local.z));
   vec2 within = (local.xy - centre) * zoom / (tyLightIs(light, TY_SUN) ? 1.0 : max(local.z, 1e-6));
   float edge = 1.0 - 2.0 / tile.z, depth = tyShadowDepth(local.z, tyLightIs(light, TY_SUN), sunScale);
   vec2 place = (tile.xy + (cell + 0.5 + 0.5 * clamp(within, -edge, edge)) * tile.z) * tyShadowLayout.xy;

@@ -31,6 +31,7 @@ export interface Look {
 const [SCREEN, RAW, REFLECTION] = [0, 1, 2];
 /** With more lamps than this, each surface looks up which of them reach it. */
 const FEW_LAMPS = 2;
+const PROBE_MILLISECONDS = 1000;
 /** The qualities that do without mirrored views. */
 const LEAN: unknown[] = ["lowest", "low"];
 /** Those that get finer probes. */
@@ -63,6 +64,7 @@ export class Shading {
   #defines = {};
   #adopted = "";
   #context?: unknown;
+  #timer?: ReturnType<typeof setTimeout>;
 
   constructor(
     private renderer: WebGLRenderer,
@@ -81,10 +83,7 @@ export class Shading {
     const { maxTextures } = this.renderer.capabilities;
     const material = surfaceMaterial(description, textures, geometry, this.#shared, maxTextures);
     this.#materials.add(material);
-    material.addEventListener("dispose", () => {
-      material.tint?.dispose();
-      this.#materials.delete(material);
-    });
+    material.addEventListener("dispose", () => this.#materials.delete(material));
     this.changed();
     return material;
   }
@@ -130,7 +129,7 @@ export class Shading {
     const versions = [fog.medium.version, fog.baked.version, fog.grids.count, fog.grids.densityScale].join();
     if (!this.#surveyed || versions !== this.#versions || renderer.properties !== this.#context) {
       this.#prepare(camera);
-      this.#reflections.probes.expire();
+      this.#expireProbes();
     }
     [this.#surveyed, this.#versions, this.#context] = [true, versions, renderer.properties];
     const defines = { ...fog.medium.defines, ...fog.grids.defines, ...fog.lights.defines, ...this.#defines };
@@ -138,7 +137,6 @@ export class Shading {
     if (key !== this.#adopted) {
       for (const material of [...this.#materials, ...this.#lamps.materials]) {
         material.adopt(defines);
-        material.tint?.adopt({});
       }
       this.#sky.material.adopt({});
     }
@@ -158,19 +156,27 @@ export class Shading {
   }
 
   dispose(): void {
+    clearTimeout(this.#timer);
     this.scene.remove(this.#lamps, this.#sky);
     for (const part of [...this.#materials, this.#lamps, this.#sky, this.#reach, this.#reflections]) part.dispose();
+  }
+
+  /** Light may stream in for minutes, and a probe costs six views, so they follow it at their own pace. */
+  #expireProbes(): void {
+    const { probes } = this.#reflections;
+    if (this.linear) probes.expire();
+    else
+      this.#timer ??= setTimeout(() => {
+        this.#timer = undefined;
+        probes.expire();
+        if (probes.busy) this.fog.onChange?.();
+      }, PROBE_MILLISECONDS);
   }
 
   #survey(visitor: Vector3): void {
     const found = survey(this.scene, this.#sky);
     this.#bounds = found.bounds;
     this.#reflections.arrange(found, visitor, this.#detail);
-    for (const { mesh, material } of found.shiny) {
-      if (!material.tint) continue;
-      mesh.material = [material.tint, material];
-      mesh.geometry.groups = [0, 1].map((materialIndex) => ({ start: 0, count: Infinity, materialIndex }));
-    }
     this.#adopted = "";
   }
 

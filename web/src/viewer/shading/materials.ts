@@ -37,6 +37,8 @@ const SLOTS = [
 const OTHER_UNITS = 12;
 /** A pane up to this rough is clear, as in `optics.layers`. */
 const CLEAR_ROUGHNESS = 0.15;
+/** How tightly a lump of glass gathers the light that it lets through. See caster.glsl. */
+const BALL_FOCUS = 40;
 
 export type Textures = Partial<Record<`${(typeof SLOTS)[number]}_texture`, Texture>>;
 export type Uniforms = Record<string, IUniform>;
@@ -57,6 +59,8 @@ export class SurfaceMaterial extends ShaderMaterial {
   sheen?: Sheen;
   /** Drawn first, for a coloured pane. */
   tint?: SurfaceMaterial;
+  /** For solid glass: what a lump of it takes instead. Slabs and shells are drawn as panes, since they bend little. */
+  lump?: SurfaceMaterial;
 
   /** Its base colour. */
   get color(): Color {
@@ -67,7 +71,15 @@ export class SurfaceMaterial extends ShaderMaterial {
     this.uniforms.baseColor.value = color;
   }
 
+  override dispose(): void {
+    this.tint?.dispose();
+    this.lump?.dispose();
+    super.dispose();
+  }
+
   adopt(defines: Defines): void {
+    this.tint?.adopt({});
+    this.lump?.adopt(defines);
     const all = { ...defines, ...this.own };
     if (JSON.stringify(all) === JSON.stringify(this.defines)) return;
     this.defines = all;
@@ -81,6 +93,7 @@ export function surfaceMaterial(
   geometry: BufferGeometry,
   shared: Uniforms,
   textureUnits: number,
+  solid = false,
 ): SurfaceMaterial {
   const { kind, unlit, alpha_mode, roughness } = description;
   const { normal, tangent, color, uv1 } = geometry.attributes;
@@ -89,8 +102,6 @@ export function surfaceMaterial(
   const metallic = kind === "mirror" ? 1 : pbr ? description.metallic : 0;
   const smoothest = roughness * (textures.metallic_roughness_texture ? 0.5 : 1);
   const frosted = transmission > 0 && smoothest > CLEAR_ROUGHNESS;
-  // A solid with flat faces is taken for a slab, which bends nothing.
-  const solid = transmission > 0 && !description.thin && !!normal && description.ior > 1.001;
   const clear = transmission > 0 && !frosted && !solid;
   const coat = pbr ? description.clearcoat : 0;
   const blended = clear || alpha_mode === "blend";
@@ -157,6 +168,7 @@ export function surfaceMaterial(
     transmission: frosted ? 0 : transmission * (textures.metallic_roughness_texture ? 1 : 1 - metallic),
     ior: description.ior,
     thickness: +!description.thin,
+    focus: solid ? BALL_FOCUS : 0,
   };
   material.userData.castsAs = castsAs;
   if (blended) blend(material, OneFactor, OneMinusSrcAlphaFactor);
@@ -165,6 +177,9 @@ export function surfaceMaterial(
     material.tint.own = own;
     material.tint.userData.castsAs = { transparent: true, opacity: 0 };
     blend(material.tint, DstColorFactor, ZeroFactor);
+  }
+  if (!solid && transmission > 0 && !description.thin && normal && description.ior > 1.001) {
+    material.lump = surfaceMaterial(description, textures, geometry, shared, textureUnits, true);
   }
   return material;
 }

@@ -66,12 +66,14 @@ export class Probes {
     });
     this.#of = new Map(own.map((probe) => [probe.inside[0], probe]));
     const rest = glossy.filter(({ mesh }) => !this.#of.has(mesh));
-    const common = rest.length ? [probeAt(old.find((probe) => !probe.inside.length)?.centre ?? visitor, detail, [])] : [];
+    const common = rest.length
+      ? [probeAt(old.find((probe) => !probe.inside.length)?.centre ?? visitor, detail, [])]
+      : [];
     for (const { mesh } of rest) this.#of.set(mesh, common[0]);
     for (const probe of old) probe.target.dispose();
     // The largest comes last, and so shows the others with their own reflections.
     this.#all = [...common, ...own.reverse()];
-    this.#stale = new Set(this.#all);
+    this.#stale = new Set(this.#all.filter((probe) => !probe.drawn));
   }
 
   expire(): void {

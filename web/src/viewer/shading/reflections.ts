@@ -3,10 +3,7 @@ import { type Camera, type Mesh, type Scene, Vector3, type WebGLRenderer } from 
 import type { SurfaceMaterial } from "./materials";
 import { findMirrors, type Mirror } from "./mirrors";
 import { ballFromWorld, PROBED_ROUGHNESS, Probes } from "./probes";
-import { isBall, type Survey } from "./survey";
-
-/** How tightly a glass ball gathers the light that it lets through. See caster.glsl. */
-const BALL_FOCUS = 40;
+import type { Survey } from "./survey";
 
 export class Reflections {
   readonly probes = new Probes();
@@ -27,14 +24,10 @@ export class Reflections {
     for (const { material, sheen } of shiny) {
       material.own.PROBED = sheen.roughness < PROBED_ROUGHNESS || sheen.refracts;
       material.own.MIRRORED = false;
-      material.userData.castsAs.focus = material.own.SOLID ? BALL_FOCUS : 0;
       material.onBeforeRender = (_renderer, _scene, _camera, _geometry, mesh) =>
         this.#handOver(material, mesh as Mesh, mirrorOf.get(mesh as Mesh));
     }
-    for (const { mesh, material, bounds } of shiny) {
-      material.own.MIRRORED ||= mirrorOf.has(mesh);
-      if (material.own.SOLID && !isBall(mesh, bounds)) material.userData.castsAs.focus = 0;
-    }
+    for (const { mesh, material } of shiny) material.own.MIRRORED ||= mirrorOf.has(mesh);
   }
 
   /** Draws one stale probe, or `all` of them, and the mirrors for `camera` if one is given. */

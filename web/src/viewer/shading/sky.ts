@@ -45,7 +45,8 @@ export class SkyMesh extends Mesh<BufferGeometry, SurfaceMaterial> {
   async load(sky: Sky | null, fetchBytes: FetchBytes, arrived: () => void): Promise<void> {
     this.#wanted = sky;
     const { uniforms, own } = this.material;
-    const halves = sky && (await gunzip((await fetchBytes(sky.base)) as BlobPart, sky.base, 8 * sky.width * sky.height));
+    const halves =
+      sky && (await gunzip((await fetchBytes(sky.base)) as BlobPart, sky.base, 8 * sky.width * sky.height));
     if (this.#wanted !== sky) return;
     this.#show("detail");
     this.#show("base");

@@ -28,7 +28,16 @@ void main() {
   worldFromMesh *= instanceMatrix;
 #endif
   vPoint = (worldFromMesh * vec4(position, 1)).xyz;
+  vec4 seen = modelViewMatrix * vec4(position, 1);
+#ifdef USE_INSTANCING
+  seen = modelViewMatrix * (instanceMatrix * vec4(position, 1));
+#endif
+  // Some rasterisers lose a triangle that has a corner exactly level with the eye, where w is 0.
+  float least = isOrthographic ? 0.0 : 1e-4 * length(seen.xy), nudge = abs(seen.z) < least ? least - seen.z : 0.0;
+  seen.z += nudge;
+  vPoint += vec3(0, 0, nudge) * mat3(viewMatrix);
   vFromEye = vPoint - cameraPosition;
+  gl_Position = projectionMatrix * seen;
   mat3 linear = mat3(worldFromMesh);
   mat3 cofactors = mat3(cross(linear[1], linear[2]), cross(linear[2], linear[0]), cross(linear[0], linear[1]));
   float handedness = sign(dot(linear[0], cofactors[0]));
@@ -46,7 +55,5 @@ void main() {
 #ifdef COLORED
   vColor = color;
 #endif
-  #include <begin_vertex>
-  #include <project_vertex>
   #include <logdepthbuf_vertex>
 }

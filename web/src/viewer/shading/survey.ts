@@ -18,16 +18,21 @@ export interface Survey {
   bounds: Box3;
 }
 
+/** Also gives each glass mesh the materials that suit its shape. */
 export function survey(scene: Object3D, sky: Object3D): Survey {
   const found: Survey = { shiny: [], bounds: new Box3() };
   scene.updateMatrixWorld();
   scene.traverse((object) => {
     const mesh = object as Mesh;
-    const material = [mesh.material].flat().at(-1);
-    if (object === sky || !(material instanceof SurfaceMaterial)) return;
+    const given = [mesh.material].flat().at(-1);
+    if (object === sky || !(given instanceof SurfaceMaterial)) return;
     const bounds = new Box3().setFromObject(mesh);
     if (!mesh.geometry.boundingBox) mesh.geometry.computeBoundingBox();
     found.bounds.union(bounds);
+    const material = given.lump && isLump(mesh) ? given.lump : given;
+    mesh.material = material.tint ? [material.tint, material] : material;
+    if (material.tint)
+      mesh.geometry.groups = [0, 1].map((materialIndex) => ({ start: 0, count: Infinity, materialIndex }));
     if (material.sheen) found.shiny.push({ mesh, material, sheen: material.sheen, bounds });
   });
   return found;
@@ -41,8 +46,7 @@ export function planesOf(mesh: Mesh, visitor: Vector3, tolerance: number): { pla
   const planes = new Map<string, { plane: Plane; area: number }>();
   const triangle = new Triangle();
   for (let at = 0; at < count; at += stride) {
-    const [a, b, c] = [0, 1, 2].map((corner) => index?.getX(3 * at + corner) ?? 3 * at + corner);
-    triangle.setFromAttributeAndIndices(attributes.position, a, b, c);
+    triangleAt(mesh, at, triangle);
     for (const corner of [triangle.a, triangle.b, triangle.c]) corner.applyMatrix4(mesh.matrixWorld);
     const plane = triangle.getPlane(new Plane());
     if (plane.distanceToPoint(visitor) < 0) plane.negate();
@@ -54,15 +58,26 @@ export function planesOf(mesh: Mesh, visitor: Vector3, tolerance: number): { pla
   return [...planes.values()];
 }
 
-/** Whether every vertex is about as far from the middle as every other. */
-export function isBall({ geometry }: Mesh, bounds: Box3): boolean {
-  const size = bounds.getSize(new Vector3());
-  const own = geometry.boundingBox!;
-  const [centre, half] = [own.getCenter(new Vector3()), own.getSize(new Vector3()).multiplyScalar(0.5)];
-  const { position } = geometry.attributes;
-  const point = new Vector3();
-  for (let at = 0; at < position.count; at += Math.ceil(position.count / SAMPLES)) {
-    if (!(Math.abs(point.fromBufferAttribute(position, at).sub(centre).divide(half).length() - 1) < 0.1)) return false;
+/** Whether a closed mesh is one rounded lump: it fills its box about as a ball does, and is not flat. */
+function isLump(mesh: Mesh): boolean {
+  const { index, attributes, boundingBox } = mesh.geometry;
+  const triangle = new Triangle();
+  const [centre, size] = [boundingBox!.getCenter(new Vector3()), boundingBox!.getSize(new Vector3())];
+  let [volume, area] = [0, 0];
+  for (let at = 0; at < (index ?? attributes.position).count / 3; at++) {
+    const { a, b, c } = triangleAt(mesh, at, triangle);
+    for (const corner of [a, b, c]) corner.sub(centre).divide(size);
+    area += triangle.getArea();
+    volume += a.dot(b.cross(c)) / 6;
   }
-  return Math.min(...size) > 0.7 * Math.max(...size);
+  const scale = mesh.getWorldScale(new Vector3());
+  const sides = [...size.multiply(scale)].map(Math.abs);
+  // In a box of side 1, a ball has a volume of 0.52, and six times its volume over its area is 1.
+  const rounded = Math.abs(volume) < 0.8 && (6 * Math.abs(volume)) / area > 0.6;
+  return rounded && Math.min(...sides) > 0.4 * Math.max(...sides) && !("isInstancedMesh" in mesh);
+}
+
+function triangleAt({ geometry: { index, attributes } }: Mesh, at: number, triangle: Triangle): Triangle {
+  const [a, b, c] = [0, 1, 2].map((corner) => index?.getX(3 * at + corner) ?? 3 * at + corner);
+  return triangle.setFromAttributeAndIndices(attributes.position, a, b, c);
 }
