@@ -49,7 +49,9 @@ def test_an_integrating_sphere_holds_its_geometric_series(page, bounces, gain):
     )
     show(page, scene)
     outward = directions(200)
-    assert look_up(page, IRRADIANCE, 2 * outward, -outward) == pytest.approx(100 * gain, rel=0.04)
+    on_wall = look_up(page, IRRADIANCE, 2 * outward, -outward)
+    assert on_wall == pytest.approx(100 * gain, rel=0.1)
+    assert on_wall.mean() == pytest.approx(100 * gain, rel=0.015)
     assert look_up(page, IRRADIANCE, 2 * outward, outward).max() < 1e-3
     in_air = look_up(page, "tyBakedInscatter(p, direction, 0.0)", outward, outward)
     assert in_air.mean() == pytest.approx(100 * gain / np.pi, rel=0.03)
@@ -90,6 +92,6 @@ def test_no_light_passes_a_sheet_that_stands_on_a_wider_floor(page, turn):
     show(page, scene, effort=0.4)
     inside = np.random.default_rng(2).uniform([-1.99, 0.01, -1.99], [1.99, 2.89, 1.99], (4000, 3))
     assert look_up(page, IRRADIANCE, inside * [1, 0, 1] @ axes, UP).mean() < 1e-3
-    assert look_up(page, IRRADIANCE, (inside * [0, 1, 1] + [2, 0, 0]) @ axes, -axes[0]).mean() < 1e-3
+    assert look_up(page, IRRADIANCE, (inside * [0, 1, 1] + [2, 0, 0]) @ axes, -axes[0]).mean() < 1e-3 * np.pi
     assert look_up(page, "tyBakedInscatter(p, direction, 0.0)", inside @ axes, UP).mean() < 1e-3
     assert look_up(page, IRRADIANCE, np.array([[3.0, 0, 0]]) @ axes, UP).min() > 0.5

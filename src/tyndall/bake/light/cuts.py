@@ -3,15 +3,12 @@
 A cell has a cut for each axis: 0 for none, or 1 to 255 for a wall from its low face to its high one.
 """
 
-from tyndall.bake.light.sites import CELLS, SQUARE_ON, Site, axis_vector, look_along
+from tyndall.bake.light.sites import CELLS, LIFT, SQUARE_ON, Site, axis_vector, look_along
 from tyndall.jit import Array, Byte, Vec, device, floor, kernel, local, maximum, minimum, where
 from tyndall.optics.point import Point
 from tyndall.optics.vectors import Ray
 from tyndall.world.geometry import NOTHING
 from tyndall.world.world import World
-
-_LIFT = 0.02
-"""Of a cell: rays skim this far above a surface, so as to pass its own small unevenness."""
 
 
 @device
@@ -56,7 +53,7 @@ def cut_surfaces(
         site, brick = sites[site_of[entry]], brick_of[entry]
         size = sizes[brick]
         cell, low = cell_of((site.position - corners[brick]) / size)
-        origin = site.position + site.normal * (site.clearance + _LIFT * size)
+        origin = site.position + site.normal * (site.clearance + LIFT * size)
         for way in range(6):
             axis = way >> 1
             if axis != kinds[brick] >> 1 and abs(site.normal[axis]) < 0.2:

@@ -4,11 +4,11 @@ They are found by casting rays through a cube, so the surfaces need no texture c
 """
 
 import functools
-from typing import Any
+from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
 
-from tyndall.jit import Array, Record, Vec, device, floats, greatest, joined, kernel, local, picked, rows, where
+from tyndall.jit import Array, Record, Vec, device, floats, greatest, joined, kernel, least, local, picked, rows, where
 from tyndall.optics.elementary import INFINITY
 from tyndall.optics.point import Point, leave
 from tyndall.optics.sampler import Sampler, noise, start
@@ -26,6 +26,8 @@ from tyndall.world.world import World
 CELLS = 4
 """Along each side of a cube."""
 UP = Vec(0.0, 1.0, 0.0)
+LIFT = 0.02
+"""Of a cell: rays skim this far above a surface, so as to pass its own small unevenness."""
 SQUARE_ON = 0.95
 """A wall whose normal has this much along an axis is taken to stand across that axis."""
 
@@ -35,7 +37,7 @@ _MOST_LAYERS = 12
 _DIAGONAL = 3**0.5
 _NEAR = 2.0
 """In cells: places that are no further apart may share a node."""
-_CUBES_AT_ONCE = 64
+_CUBES_AT_ONCE = 32
 
 
 class Site(Record):
@@ -48,8 +50,15 @@ class Site(Record):
     """Whether it is in a gap of less than two cells."""
 
 
+class _Wall(NamedTuple):
+    distance: float
+    normal: Vec
+    from_behind: bool
+
+
 class _Search(Record):
     sampler: Sampler
+    corner: Vec
     out: Array[Site]
     count: int
     cube: int
@@ -65,7 +74,7 @@ def find_sites(
 
     def search(first: int) -> NDArray[Any]:
         end = min(first + _CUBES_AT_ONCE, len(sizes))
-        out = rows(Site, (end - first) * (9 * CELLS**3 if in_air else 6 * _MOST_LAYERS * _LINES**2))
+        out = rows(Site, (end - first) * (9 * CELLS**3 if in_air else 30 * _MOST_LAYERS * _LINES**2))
         return picked(out, slice(_search(world, lows, sizes, first, end, in_air, snug, out))).copy()
 
     return joined([rows(Site, 0), *run(functools.partial(search, at) for at in range(0, len(sizes), _CUBES_AT_ONCE))])
@@ -101,14 +110,14 @@ def _search(
     search = local(_Search)
     search.out, search.count, search.snug = out, 0, snug
     for cube in range(first, end):
-        search.cube, search.cell = cube, sides[cube] / CELLS
+        search.cube, search.corner, search.cell = cube, corners[cube], sides[cube] / CELLS
         start(search.sampler, world.sobol, 0, cube, 0)
         if in_air:
             for cell in range(CELLS * CELLS * CELLS):
                 _fill(world, search, corners[cube] + Vec(cell >> 4, cell >> 2 & 3, cell & 3) * search.cell)
         else:
             for line in range(3 * _LINES * _LINES):
-                _pierce(world, search, corners[cube], sides[cube], line)
+                _pierce(world, search, line)
     return search.count
 
 
@@ -126,8 +135,9 @@ def _fill(world: World, search: _Search, low: Vec) -> None:
 
 
 @device
-def _pierce(world: World, search: _Search, corner: Vec, side: float, line: int) -> None:
+def _pierce(world: World, search: _Search, line: int) -> None:
     """Offer both faces of each surface that one line through the cube crosses more squarely than the other axes do."""
+    corner, side = search.corner, CELLS * search.cell
     axis, u, point = line % 3, noise(search.sampler), local(Point)
     across = axis_vector((axis + 1) % 3) * (line // 3 % _LINES + u.x)
     across += axis_vector((axis + 2) % 3) * (line // (3 * _LINES) + u.y)
@@ -138,13 +148,31 @@ def _pierce(world: World, search: _Search, corner: Vec, side: float, line: int) 
             return
         if abs(point.normal[axis]) >= greatest(abs(point.normal)):
             back = _from_inside(world, ray, hit)
-            _offer(world, search, point.position, point.normal, point.clearance, back)
-            _offer(world, search, point.position, -point.normal, point.clearance, not back)
+            for face in range(2):
+                normal, on_back = where(face == 0, point.normal, -point.normal), back == (face == 0)
+                if _offer(world, search, point.position, normal, point.clearance, on_back):
+                    _hug_walls(world, search, Ray(point.position, normal), point.clearance, on_back)
         ray = leave(point, ray.direction)
 
 
 @device
-def _offer(world: World, search: _Search, position: Vec, normal: Vec, clearance: float, on_back: bool) -> None:
+def _hug_walls(world: World, search: _Search, stand: Ray, clearance: float, on_back: bool) -> None:
+    """Offer places at the foot of slanted walls nearby, so that a sliver of a cell that they shut off has a site."""
+    point, lift = local(Point), clearance + LIFT * search.cell
+    first, second = tangents(stand.direction)
+    for way in range(4):
+        ray = Ray(along(stand, lift), where(way < 2, first, second) * where(way & 1 == 0, 1.0, -1.0))
+        hit = look_along(world, ray, search.cell, point)
+        upright = abs(dot(point.normal, stand.direction)) < 0.5
+        if hit.slot != NOTHING and upright and greatest(abs(point.normal)) < SQUARE_ON:
+            down = Ray(along(ray, 0.98 * hit.distance), -stand.direction)
+            foot, at = look_along(world, down, 2.0 * lift, point), (down.origin - search.corner) / search.cell
+            if foot.slot != NOTHING and least(at) > 0.0 and greatest(at) < CELLS:
+                _offer(world, search, point.position, point.normal, point.clearance, on_back)
+
+
+@device
+def _offer(world: World, search: _Search, position: Vec, normal: Vec, clearance: float, on_back: bool) -> bool:
     """Keep a place, unless the backs of surfaces hem it in. Along its normal, its own surface is one end."""
     origin, on_surface = position + normal * clearance, dot(normal, normal) > 0.0
     narrowest, narrowest_inside, closed = INFINITY, INFINITY, True
@@ -153,27 +181,33 @@ def _offer(world: World, search: _Search, position: Vec, normal: Vec, clearance:
         if on_surface:
             first, second = tangents(normal)
             direction = normal if axis == 0 else first if axis == 1 else second
-        ahead, inside = _feel(world, Ray(origin, direction))
-        behind, also_inside = 0.0, on_back
-        if ahead < INFINITY and (axis > 0 or not on_surface):
-            behind, also_inside = _feel(world, Ray(origin, -direction))
-        narrowest, closed = min(narrowest, ahead + behind), closed and ahead + behind < INFINITY
-        if inside and also_inside:
-            narrowest_inside = min(narrowest_inside, ahead + behind)
+        ahead, behind = _feel(world, Ray(origin, direction)), _Wall(0.0, normal, on_back)
+        if ahead.distance < INFINITY and (axis > 0 or not on_surface):
+            behind = _feel(world, Ray(origin, -direction))
+        span = ahead.distance + behind.distance
+        closed = closed and span < INFINITY
+        # The two sides of a corner may be close, but they make no gap.
+        if dot(ahead.normal, behind.normal) < -0.5:
+            narrowest = min(narrowest, span)
+            if ahead.from_behind and behind.from_behind:
+                narrowest_inside = min(narrowest_inside, span)
     near = _NEAR * search.cell
     if closed and narrowest_inside < max(search.snug, near) and not _sees_a_lamp(world, origin, normal, search.sampler):
-        return
+        return False
     site = search.out[search.count]
     site.position, site.normal, site.clearance, site.cube = position, normal, clearance, search.cube
     site.cramped = narrowest < near
     search.count += 1
+    return True
 
 
 @device
-def _feel(world: World, ray: Ray) -> tuple[float, bool]:
-    """How far the nearest surface is, and whether the ray meets its back."""
-    hit = nearest_hit(world.geometry, ray)
-    return (INFINITY, False) if hit.slot == NOTHING else (hit.distance, _from_inside(world, ray, hit))
+def _feel(world: World, ray: Ray) -> _Wall:
+    point = local(Point)
+    hit = look_along(world, ray, INFINITY, point)
+    if hit.slot == NOTHING:
+        return _Wall(INFINITY, BLACK, False)
+    return _Wall(hit.distance, point.normal, _from_inside(world, ray, hit))
 
 
 @device
