@@ -10,7 +10,7 @@ from tyndall.optics.vectors import cross, dot, length
 
 _RIM_WEIGHT, _SEAM_WEIGHT = 8.0, 0.5
 """How firmly an open edge, and a seam, keep their course."""
-_COLOR_WEIGHT, _NORMAL_WEIGHT = 0.1, 0.004
+_NORMAL_WEIGHT = 0.004
 _LEAST_FACING = 0.25
 """The cosine of the most that a collapse may turn a triangle."""
 
@@ -110,9 +110,27 @@ def _edge_weight(surface: Surface, slot: int) -> float:
     return weight
 
 
+@device
+def _add_color_planes(surface: Surface, slot: int, normal: Vec, size: float) -> None:
+    """A point may slide along a line of even colour, but pays for crossing it."""
+    here, second, third = (
+        surface.corners[surface.triangles[slot]],
+        surface.corners[surface.triangles[_next(slot)]],
+        surface.corners[surface.triangles[_next(_next(slot))]],
+    )
+    point = surface.points[here.point]
+    to_second = surface.points[second.point].position - point.position
+    to_third = surface.points[third.point].position - point.position
+    for channel in range(3):
+        first_rise, second_rise = (second.color - here.color)[channel], (third.color - here.color)[channel]
+        uphill = cross(to_third * first_rise - to_second * second_rise, normal)
+        if length(uphill) > 0.0:
+            _add_plane(point, uphill / length(uphill), size * (first_rise * first_rise + second_rise * second_rise))
+
+
 @kernel
 def measure_planes(surface: Surface) -> None:
-    """Give each point the planes of its triangles, and planes that stand on its rims and seams."""
+    """Give each point the planes of its triangles, and planes that stand on its rims, seams and changes of colour."""
     _gather_fans(surface)
     for slot in range(3 * surface.triangle_count):
         start, end = surface.points[_point_at(surface, slot)], surface.points[_point_at(surface, _next(slot))]
@@ -121,6 +139,7 @@ def measure_planes(surface: Surface) -> None:
         area, span = length(face), length(along)
         if area > 0.0:
             _add_plane(start, face / area, sqrt(area))
+            _add_color_planes(surface, slot, face / area, sqrt(area))
             weight = _edge_weight(surface, slot) * span
             if weight > 0.0:
                 outward = cross(along / span, face / area)
@@ -145,12 +164,11 @@ def _folds(surface: Surface, point: Point, target: int) -> bool:
 
 @device
 def _cost(surface: Surface, start: Corner, end: Corner) -> float:
-    """In square metres. A change of colour or normal counts as an error that grows with the edge."""
+    """In square metres. A change of normal counts as an error that grows with the edge."""
     point = surface.points[start.point]
     move = surface.points[end.point].position - point.position
-    tint, turn = end.color - start.color, end.normal - start.normal
-    shading = _COLOR_WEIGHT * dot(tint, tint) + _NORMAL_WEIGHT * dot(turn, turn)
-    return _error(point, move) / max(point.weight, 1e-30) + (shading + 1e-9) * dot(move, move)
+    turn = end.normal - start.normal
+    return _error(point, move) / max(point.weight, 1e-30) + (_NORMAL_WEIGHT * dot(turn, turn) + 1e-9) * dot(move, move)
 
 
 @kernel
