@@ -1,4 +1,5 @@
 import gzip
+import itertools
 import json
 import struct
 from dataclasses import replace
@@ -22,7 +23,7 @@ def read_shapes(packed):
     data = gzip.decompress(packed)
     (count,) = struct.unpack_from("<I", data)
     ends = 4 + 4 * count + np.cumsum([0, *struct.unpack_from(f"<{count}I", data, 4)])
-    blocks = [data[start:end] for start, end in zip(ends, ends[1:], strict=False)]
+    blocks = [data[start:end] for start, end in itertools.pairwise(ends)]
     shapes = {}
     for shape in json.loads(blocks[-1])["shapes"]:
         stream = shape["attributes"][0]
@@ -49,7 +50,7 @@ def sheet(cells):
     """The unit square in XY, with UVs equal to its positions."""
     x, y = np.meshgrid(*[np.linspace(0, 1, cells + 1, dtype=np.float32)] * 2, indexing="ij")
     first = (np.arange(cells)[:, None] * (cells + 1) + np.arange(cells)).reshape(-1, 1)
-    triangles = (first + [0, cells + 1, cells + 2, 0, cells + 2, 1]).reshape(-1, 3).astype(np.int32)
+    triangles = (first + np.array([0, cells + 1, cells + 2, 0, cells + 2, 1])).reshape(-1, 3).astype(np.int32)
     return Mesh(np.c_[x.ravel(), y.ravel(), 0 * x.ravel()], triangles, uvs=(np.c_[x.ravel(), y.ravel()],))
 
 

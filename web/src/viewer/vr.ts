@@ -5,6 +5,7 @@ const DEAD_ZONE = 0.2;
 const SNAP = Math.PI / 6;
 /** Metres each second: a walk. */
 const PACE = 1.5;
+const NEAREST = 0.1;
 const Y = new Vector3(0, 1, 0);
 
 /** A WebXR session. The head starts where the camera was; the left stick walks, and the right one turns. */
@@ -38,7 +39,11 @@ export class Headset {
     viewer.setPose({ type: "perspective" });
     const side = viewer.eye.axis(1, 0, 0);
     this.rig.rotation.y = Math.atan2(-side.z, side.x);
-    this.rig.add(viewer.camera);
+    viewer.eye.update();
+    const { camera } = viewer;
+    [camera.near, camera.far] = [Math.min(camera.near, NEAREST), 2 * camera.far];
+    camera.position.set(0, 0, 0);
+    this.rig.add(camera);
     this.session = session;
     session.addEventListener("end", () => {
       this.session = undefined;

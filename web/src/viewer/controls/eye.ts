@@ -72,6 +72,8 @@ export class Eye {
 
   update(): void {
     const { camera, aspect, shift } = this;
+    // In VR it rides on a rig, and the headset places it.
+    if (camera.parent) return;
     // Software renderers garble a triangle with a corner exactly level with the eye, which round numbers make likely.
     camera.position.copy(this.position).add(this.axis(0, 0, -Math.min(this.distance * 1.37e-4, 7.3e-4)));
     camera.quaternion.copy(this.rotation);
