@@ -1,5 +1,6 @@
 import contextlib
 import re
+import runpy
 import tomllib
 from pathlib import Path
 
@@ -212,6 +213,8 @@ def test_the_schema_accepts_a_full_scene_and_rejects_mistakes():
 
 
 def test_the_manual_names_every_key():
-    manual = (Path(__file__).parents[2] / "docs" / "scene.md").read_text("utf-8")
+    docs = Path(__file__).parents[2] / "docs"
+    manual = (docs / "keys.md").read_text("utf-8")
+    assert manual == runpy.run_path(str(docs / "keys.py"))["page"](), "run docs/keys.py"
     keys = {key for table in json_schema()["$defs"].values() for key in table["properties"]}
     assert [key for key in keys if f"`{key}`" not in manual] == []
