@@ -122,9 +122,9 @@ class SlowLink:
         self.port, self.rate, self.delay = int(url.rstrip("/").rpartition(":")[2]), bits_per_second / 8, round_trip / 2
         self.free_at = {"up": 0.0, "down": 0.0}
         loop = asyncio.new_event_loop()
-        listening = loop.run_until_complete(asyncio.start_server(self._relay, "127.0.0.1", 0))
-        self.url = f"http://127.0.0.1:{listening.sockets[0].getsockname()[1]}/"
         threading.Thread(target=loop.run_forever, daemon=True).start()
+        listening = asyncio.run_coroutine_threadsafe(asyncio.start_server(self._relay, "127.0.0.1", 0), loop).result()
+        self.url = f"http://127.0.0.1:{listening.sockets[0].getsockname()[1]}/"
 
     async def _relay(self, from_viewer, to_viewer):
         await asyncio.sleep(2 * self.delay)

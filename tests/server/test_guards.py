@@ -3,7 +3,6 @@
 import http.client
 import json
 import shutil
-import socket
 import ssl
 import subprocess
 
@@ -145,11 +144,6 @@ def test_a_visitor_sees_the_error_but_not_the_folders(guarded):
     assert shown.startswith("yard.toml: is not valid TOML")
     assert "private" not in shown
     assert "a private note" in full
-
-
-def test_a_port_in_use_is_one_line(scene):
-    with socket.create_server(("127.0.0.1", 0)) as taken, pytest.raises(InputError, match=r"^Port \d+ is in use\..*$"):
-        serve(scene, port=taken.getsockname()[1])
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,10 @@
+import json
+
 import pytest
 
-from tyndall import BoxFog, HeightFog, InputError, PointLight, RectLight, Scene, Sky, SpotLight, Sun
+from support.gltf_files import Gltf
+from tyndall import BoxFog, HeightFog, InputError, Mesh, PointLight, RectLight, Scene, Sky, SpotLight, Sun
+from tyndall.contents import gather
 from tyndall.server.sliders import Desk
 
 SCENE = Scene(
@@ -32,7 +36,7 @@ def test_a_sun_overhead_keeps_the_azimuth_that_it_is_given():
 
 
 def test_density_keeps_its_hue_and_replaces_visibility():
-    fog = Desk(SCENE).slid("fog.0.density", 0.2).slid("fog.1.density", 0.8).slid("fogs.thickness", 2).scene().fog
+    fog = Desk(SCENE).slid("fog.0.density", 0.2).slid("fog.1.density", 0.8).slid("fog.thickness", 2).scene().fog
     assert (fog[0].visibility, fog[0].density, fog[1].density) == (None, (0.4, 0.4, 0.4), (0.4, 0.8, 1.6))
 
 
@@ -52,6 +56,23 @@ def test_nothing_but_a_slider_can_be_set(name):
 
 def test_saving_the_file_keeps_the_sliders_of_what_it_left_alone():
     desk = Desk(SCENE).slid("lights.0.x", 4).slid("sky.intensity", 3)
-    scene = desk.rebased(SCENE.updated({"sky.intensity": 0.5})).scene()
+    scene = desk.carried_to(Desk(SCENE.updated({"sky.intensity": 0.5}))).scene()
     assert (scene.lights[0].position, scene.sky.intensity) == ((4, 2, 3), 0.5)
-    assert desk.rebased(SCENE.updated({"lights.0": None})).scene().lights == SCENE.lights[1:]
+    assert desk.carried_to(Desk(SCENE.updated({"lights.0": None}))).scene().lights == SCENE.lights[1:]
+
+
+def test_a_models_own_lights_have_sliders_and_are_not_doubled(tmp_path):
+    gltf = Gltf()
+    gltf.tree["extensions"] = {"KHR_lights_punctual": {"lights": [{"type": "point", "intensity": 20}]}}
+    gltf.add("nodes", translation=[1, 2, 3], extensions={"KHR_lights_punctual": {"light": 0}})
+    (tmp_path / "lamp.gltf").write_text(json.dumps(gltf.tree))
+    desk = Desk(SCENE.updated({"lights": [], "objects.0": Mesh(file=tmp_path / "lamp.gltf")}))
+    assert desk.scene().lights == ()
+    (lamp,) = gather(desk.slid("lights.0.intensity", 40).scene()).lights
+    assert (lamp.position, lamp.intensity) == ((1, 2, 3), 40)
+
+
+def test_keyframes_are_kept_and_have_no_sliders():
+    desk = Desk(SCENE.updated({"keyframes.0": {"key": "lights.0.intensity", "times": [0, 1], "values": [1, 2]}}))
+    assert {"lights.0.intensity", "lights.brightness"}.isdisjoint(values(desk))
+    assert len(desk.slid("lights.1.azimuth", 10).scene().keyframes) == 1

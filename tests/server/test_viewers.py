@@ -1,6 +1,7 @@
 """What viewers are sent in each mode, and what they cost."""
 
 import itertools
+from contextlib import ExitStack
 
 import numpy as np
 import pytest
@@ -8,6 +9,7 @@ import pytest
 import tyndall
 from support.viewers import Viewer, pixels_of
 from tyndall.server import editions, limits, serve, session
+from tyndall.server.light import Chunk, Light, SharedLight
 
 
 def test_a_resting_view_improves_until_it_is_the_path_traced_picture(server, scene):
@@ -90,3 +92,37 @@ def test_a_viewer_that_stops_reading_holds_up_no_one_and_then_skips_ahead(server
         assert len(stalled.seen) == limits.UNREAD_MESSAGES
         stalled.send(type="read")
         assert stalled.receive().edition == 40
+
+
+def test_resting_viewers_take_turns_with_the_films(server):
+    with ExitStack() as stack:
+        viewers = [stack.enter_context(Viewer(server.url)) for _ in range(6)]
+        viewers[0].look(resting=True, size=(200, 150))
+        viewers[1].look(resting=True, size=(200, 150))
+        for large in viewers[:2]:
+            large.next("picture", samples=8)
+        for small in viewers[2:]:
+            small.look(resting=True, size=(16, 9))
+        for small in viewers[2:]:
+            small.next("picture", final=True)
+        for large in viewers[:2]:
+            with pytest.raises(TimeoutError):
+                while True:
+                    assert not getattr(large.receive(timeout=0.01), "final", False)
+
+
+def test_a_moving_viewers_light_is_rationed_until_it_rests(scene, monkeypatch):
+    monkeypatch.setattr(limits, "LIGHT_BYTES_PER_SECOND", 1)
+    chunks = {str(index): Chunk(1, (index, 0, 0), bytes(10_000), 0) for index in range(30)}
+    monkeypatch.setattr(SharedLight, "light", Light(None, chunks, 0.5, "unfinished"))
+    monkeypatch.setattr(SharedLight, "is_ready", lambda _: False)
+    with serve(scene) as server, Viewer(server.url) as viewer:
+        viewer.look()
+        viewer.next("light")
+        with pytest.raises(TimeoutError):
+            while True:
+                viewer.receive(timeout=0.2)
+        assert sum(news.bytes for news in viewer.seen if news.type == "light") <= limits.LIGHT_BYTES_AT_ONCE
+        viewer.look(2, resting=True)
+        while sum(len(news.sizes) for news in viewer.seen if news.type == "light") < len(chunks):
+            viewer.next("light")

@@ -125,7 +125,7 @@ def test_with_the_server_killed_it_goes_on_drawing_and_then_catches_up(pages, sc
     with subprocess.Popen(command, stdout=PIPE, text=True) as process:
         try:
             link = process.stdout.readline().split()[-1]
-            page = pages.visit(f"{link}?mode=hybrid", SIZE)
+            page = pages.visit(link, SIZE)
             wait(page, "live.picture && viewer.world.surfaces")
         finally:
             process.kill()
@@ -148,6 +148,10 @@ def test_with_the_server_killed_it_goes_on_drawing_and_then_catches_up(pages, sc
         wait(page, "live.mode === 'cloud' && live.picture")
         page.evaluate("() => loss.restoreContext()")
         wait(page, "live.mode === 'hybrid'")
+        page.evaluate("() => viewer.dispatchEvent(new Event('overloaded'))")
+        wait(page, "live.mode === 'cloud' && viewer.paused && live.picture")
+        page.select_option("[name=mode]", "device", force=True)
+        wait(page, "live.mode === 'device' && !viewer.paused && !live.picture")
     page.close()
 
 

@@ -1,6 +1,5 @@
 """Named views in an exported site, and their panoramas."""
 
-
 import numpy as np
 import pytest
 

@@ -24,7 +24,8 @@ def announce(server: Server) -> None:
     else:
         others = [("Also at", f"{address}/...") for address in server.other_addresses]
         print_table([("To view", server.url), ("To edit", server.edit_url), *others])
-        sys.stdout.write(qr_code(server.url, coloured=sys.stdout.isatty()))
+        sys.stdout.flush()
+        sys.stdout.buffer.write(qr_code(server.url, coloured=sys.stdout.isatty()).encode())
     sys.stdout.flush()
     say("Ctrl-C stops the server.")
 

@@ -56,25 +56,25 @@ class Edition:
 
 
 class Editor:
-    def __init__(self, scene: Scene, title: str, problems: Problems, announce: Callable[[Edition], None]) -> None:
-        self.desk, self._title, self._problems, self._announce = Desk(scene), title, problems, announce
+    def __init__(self, desk: Desk, title: str, problems: Problems, announce: Callable[[Edition], None]) -> None:
+        self.desk, self._title, self._problems, self._announce = desk, title, problems, announce
         self._wanted, self._should_meter = asyncio.Event(), True
         self._earlier_files: Mapping[str, bytes] = {}
         self.edition: Edition | None = None
         self.is_behind = True
         self._wanted.set()
 
-    def replace(self, scene: Scene) -> None:
-        self._want(Desk(scene), meter=True)
+    def replace(self, desk: Desk) -> None:
+        self._want(desk, meter=True)
 
-    def reload(self, scene: Scene) -> None:
-        self._want(self.desk.rebased(scene), meter=True)
+    def reload(self, desk: Desk) -> None:
+        self._want(self.desk.carried_to(desk), meter=True)
 
     def slide(self, slider: str, value: float) -> None:
         self._want(self.desk.slid(slider, value))
 
     def reset(self) -> None:
-        self._want(Desk(self.desk.base))
+        self._want(self.desk.with_sliders({}))
 
     def supplement(self, edition: Edition, fuller: Bundle) -> None:
         """Takes in parts that were made later."""

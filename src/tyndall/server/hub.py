@@ -1,21 +1,21 @@
 """Everything that one server's viewers share. It is touched from the event loop alone; threads only do the work."""
 
 import asyncio
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
 from tyndall.bundle.manifest import Technique
-from tyndall.scene import Scene
 from tyndall.server.editions import Edition, Editor
 from tyndall.server.extras import Extras
 from tyndall.server.light import SharedLight
-from tyndall.server.pictures import Darkroom, Tracer
+from tyndall.server.pictures import Darkroom
 from tyndall.server.poster import Poster
 from tyndall.server.problems import Problems
 from tyndall.server.protocol import Mode
 from tyndall.server.scheduler import Scheduler
 from tyndall.server.session import Session
+from tyndall.server.sliders import Desk
 from tyndall.server.watching import Source, watch
 from tyndall.trace.passes import Run
 
@@ -34,20 +34,18 @@ class Status(NamedTuple):
 
 class Hub:
     def __init__(
-        self, scene: Scene, source: Source | None, mode: Mode, most_viewers: int, effort: float, run: Run
+        self, desk: Desk, title: str, source: Source | None, mode: Mode, most_viewers: int, effort: float, run: Run
     ) -> None:
         self.source, self.mode, self.most_viewers = source, mode, most_viewers
         self.sessions: set[Session] = set()
         self.has_begun = asyncio.Event()
         """Set once there is an edition, or a reason why not."""
         self.problems = Problems(self._announce_problem)
-        self.editor = Editor(
-            scene, "Tyndall" if source is None else source.file.stem, self.problems, self._announce_edition
-        )
+        self.editor = Editor(desk, title, self.problems, self._announce_edition)
         self.light = SharedLight(run, effort, self.problems, self._is_light_wanted, self._announce_light)
         self.darkroom = Darkroom(run, self.problems)
         self.poster = Poster(run)
-        self.scheduler = Scheduler(self.light, self._tracers)
+        self.scheduler = Scheduler(self.light, self.darkroom.entitled)
         self.extras = Extras(self.editor, effort, self.problems, self._techniques, lambda: self.scheduler.is_busy)
         self._announced = 0
 
@@ -75,10 +73,6 @@ class Hub:
         light, is_behind = self.light.light, self.editor.is_behind
         progress = 0.0 if light is None or is_behind else light.progress
         return Status(self._announced, len(self.sessions), progress, self.problems.text(in_full=True), is_behind)
-
-    def _tracers(self) -> Iterable[Tracer]:
-        self.darkroom.count()
-        return self.darkroom.tracers
 
     def _techniques(self) -> set[Technique]:
         return {"realtime", *(session.technique for session in self.sessions)}

@@ -4,7 +4,7 @@ import asyncio
 
 from tyndall.server.editions import Edition
 from tyndall.server.pacing import scaled
-from tyndall.server.pictures import snapshot
+from tyndall.server.sittings import snapshot
 from tyndall.trace.passes import Run
 
 _PIXELS, _SAMPLES, _QUALITY = 480 * 270, 2, 80

@@ -5,15 +5,14 @@ import html
 import socket
 import threading
 import time
-from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Iterable
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
 import uvicorn
 
-from tyndall.contents import gather
 from tyndall.errors import InputError
 from tyndall.jobs.threads import Threads
 from tyndall.scene import Scene
@@ -22,7 +21,7 @@ from tyndall.server.access import Access
 from tyndall.server.hub import Hub, Status
 from tyndall.server.listening import authorities
 from tyndall.server.site import Site
-from tyndall.staging import complete
+from tyndall.server.sliders import Desk
 from tyndall.trace.passes import Run
 
 Result = TypeVar("Result")
@@ -32,13 +31,11 @@ _CONNECTIONS_PER_VIEWER = 7
 _WORKERS = 8
 
 
-def checked(scene: Scene) -> Scene:
-    """The scene, once its files have been read and it has a camera."""
-    if not isinstance(scene, Scene):
-        raise InputError(f"A Scene is needed, not {scene!r:.80}. Read a file with `tyndall.load` first.")
-    scene = complete(scene)
-    gather(scene)
-    return scene
+class _Workers(ThreadPoolExecutor):
+    """A closing server does not wait for them, since a bake can take a minute."""
+
+    def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
+        super().shutdown(wait=False, cancel_futures=True)
 
 
 class Server:
@@ -65,7 +62,7 @@ class Server:
         self.height = 540
         """Of its frame in a notebook, in pixels."""
         self._pool = Threads(threads, lambda: None)
-        self._hub = make_hub(self._pool.run)
+        self._hub = make_hub(self._share)
         self._uvicorn = uvicorn.Server(_config(Site(self._hub, access), self._hub.most_viewers, cert, key))
         started: Future[asyncio.AbstractEventLoop] = Future()
         self._thread = threading.Thread(target=self._run, args=(listener, started), name="tyndall server", daemon=True)
@@ -84,8 +81,8 @@ class Server:
 
     def update(self, scene: Scene) -> None:
         """Shows another scene to every viewer, and returns at once. Raises `InputError` if it cannot be used."""
-        scene = checked(scene)
-        self._call(lambda: self._hub.editor.replace(scene))
+        desk = Desk(scene)
+        self._call(lambda: self._hub.editor.replace(desk))
 
     def wait(self) -> None:
         """Blocks until the server is closed, or until Ctrl-C."""
@@ -95,7 +92,7 @@ class Server:
             raise self._failure
 
     def close(self) -> None:
-        """Frees the port, and waits for the work in hand."""
+        """Frees the port. A part of the bundle that is being baked runs out by itself."""
         self._uvicorn.should_exit = True
         self._thread.join()
 
@@ -116,6 +113,13 @@ class Server:
             f'style="width: 100%; height: {self.height:d}px; border: 0"></iframe>'
         )
 
+    def _share(self, jobs: Iterable[Callable[[], Any]]) -> list[Any]:
+        """A closing pool drops jobs, and nothing may be built on what is left, lest it be cached."""
+        results = self._pool.run(jobs)
+        if self._uvicorn.should_exit:
+            raise CancelledError
+        return results
+
     def _call(self, function: Callable[[], Result]) -> Result:
         async def call() -> Result:
             return function()
@@ -127,7 +131,7 @@ class Server:
     def _run(self, listener: socket.socket, started: Future[asyncio.AbstractEventLoop]) -> None:
         async def main() -> None:
             loop = asyncio.get_running_loop()
-            loop.set_default_executor(ThreadPoolExecutor(_WORKERS, "tyndall server"))
+            loop.set_default_executor(_Workers(_WORKERS, "tyndall server"))
             started.set_result(loop)
             work = asyncio.create_task(self._hub.run())
             work.add_done_callback(lambda _: setattr(self._uvicorn, "should_exit", True))

@@ -1,13 +1,18 @@
 """The edits that a viewer can make: a scene's sliders, and the scene with some of them moved."""
 
+import copy
 import math
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from pydantic import BaseModel
 
+from tyndall.contents import gather
 from tyndall.errors import InputError
 from tyndall.scene import Fog, Light, Scene, Sun
+from tyndall.staging import complete
+from tyndall.staging.completing import settled
+from tyndall.staging.timing import is_timed
 
 _MOST_TABLES = 12
 """Of lights, and of fogs, with sliders of their own."""
@@ -29,17 +34,31 @@ class Slider(BaseModel):
 
 class _Control(NamedTuple):
     slider: Slider
+    keys: str
+    """How the keys that it may change begin."""
     basis: object
-    """The part of the scene that it changes."""
+    """The part of the scene that they are in."""
     changes: Callable[[Scene, float], dict[str, Any]]
 
 
 class Desk:
     """A scene and the positions of its sliders. It never changes."""
 
-    def __init__(self, base: Scene, moved: Mapping[str, float] | None = None) -> None:
-        self.base, self._moved = base, dict(moved or {})
-        self._controls = {control.slider.id: control for control in _controls(base)}
+    def __init__(self, scene: Scene) -> None:
+        """Reads the scene's files, and raises `InputError` if it cannot be used."""
+        if not isinstance(scene, Scene):
+            raise InputError(f"A Scene is needed, not {scene!r:.80}. Read a file with `tyndall.load` first.")
+        self._base = settled(scene)
+        lights = gather(complete(self._base)).lights
+        has_more = len(lights) > len(self._base.lights) and not is_timed(self._base)
+        self._opened = _with_own_lights(self._base, lights) if has_more else self._base
+        keyed = [track.key for track in scene.keyframes]
+        self._controls = {
+            control.slider.id: control
+            for control in _controls(self._opened)
+            if not any(f"{key}.".startswith(control.keys) for key in keyed)
+        }
+        self._moved: dict[str, float] = {}
 
     def sliders(self) -> list[Slider]:
         return [
@@ -48,24 +67,36 @@ class Desk:
         ]
 
     def scene(self) -> Scene:
-        scene = self.base
-        for name, control in self._controls.items():
-            if name in self._moved:
-                scene = scene.updated(control.changes(scene, self._moved[name]))
+        moved = [control for name, control in self._controls.items() if name in self._moved]
+        scene = self._opened if any(control.keys.startswith("lights.") for control in moved) else self._base
+        for control in moved:
+            scene = scene.updated(control.changes(scene, self._moved[control.slider.id]))
         return scene
+
+    def with_sliders(self, moved: Mapping[str, float]) -> "Desk":
+        desk = copy.copy(self)
+        desk._moved = dict(moved)
+        return desk
 
     def slid(self, name: str, value: float) -> "Desk":
         """A viewer may still have an earlier scene's sliders, so a value past the end stops there."""
         if name not in self._controls:
             raise InputError("The scene has no such slider.")
         slider = self._controls[name].slider
-        return Desk(self.base, self._moved | {name: min(max(value, slider.low), slider.high)})
+        return self.with_sliders(self._moved | {name: min(max(value, slider.low), slider.high)})
 
-    def rebased(self, base: Scene) -> "Desk":
-        """Keeps the sliders of whatever is the same in the new scene."""
-        fresh = Desk(base)._controls
-        same = (name for name in self._moved if name in fresh and fresh[name].basis == self._controls[name].basis)
-        return Desk(base, {name: self._moved[name] for name in same})
+    def carried_to(self, other: "Desk") -> "Desk":
+        """The other scene, with the sliders kept for whatever is the same in it."""
+        old, new = self._controls, other._controls
+        return other.with_sliders(
+            {name: value for name, value in self._moved.items() if name in new and new[name].basis == old[name].basis}
+        )
+
+
+def _with_own_lights(scene: Scene, lights: tuple[Light, ...]) -> Scene:
+    """The lights that its models bring, as tables that can be changed."""
+    meshes = (index for index, item in enumerate(scene.objects) if item.type == "mesh")
+    return scene.updated({"lights": lights} | {f"objects.{index}.lights": False for index in meshes})
 
 
 def _controls(scene: Scene) -> Iterator[_Control]:
@@ -75,14 +106,14 @@ def _controls(scene: Scene) -> Iterator[_Control]:
         group = light.type.capitalize() + ("" if light.type == "sun" else " light") + ("" if alone else f" {index}")
         yield from _light_controls(_Table(f"lights.{index}", group, light), index, light)
     if sum(light.type != "sun" for light in scene.lights) > 1:
-        yield _Table("lamps", "All lamps", scene.lights).amount("brightness", 1.0, _all_lamps)
+        yield _Table("lights", "All lamps", scene.lights).amount("brightness", 1.0, _all_lamps)
     if scene.sky is not None:
         yield _Table("sky", "Sky", scene.sky).amount("intensity", scene.sky.intensity)
     for index, fog in enumerate(scene.fog[:_MOST_TABLES]):
         group = "Fog" if len(scene.fog) == 1 else f"Fog {index}, {fog.type}"
         yield from _fog_controls(_Table(f"fog.{index}", group, fog), fog)
     if len(scene.fog) > 1:
-        yield _Table("fogs", "All fog", scene.fog).amount("thickness", 1.0, _all_fog)
+        yield _Table("fog", "All fog", scene.fog).amount("thickness", 1.0, _all_fog)
 
 
 class _Table(NamedTuple):
@@ -106,7 +137,7 @@ class _Table(NamedTuple):
         slider = Slider(
             id=name, group=self.group, label=label, low=low, high=high, logarithmic=logarithmic, value=value
         )
-        return _Control(slider, self.basis, changes or (lambda _, new: {name: new}))
+        return _Control(slider, f"{self.path}.", self.basis, changes or (lambda _, new: {name: new}))
 
     def amount(
         self, key: str, value: float, changes: Callable[[Scene, float], dict[str, Any]] | None = None

@@ -16,7 +16,8 @@ from tyndall.server.access import Access
 from tyndall.server.hub import Hub
 from tyndall.server.listening import check_certificate, listen
 from tyndall.server.protocol import Mode
-from tyndall.server.running import Server, checked
+from tyndall.server.running import Server
+from tyndall.server.sliders import Desk
 from tyndall.server.stamps import stamps_of
 from tyndall.server.watching import Source
 
@@ -68,7 +69,8 @@ def serve(
     listener = listen(host, check_whole("port", port, 0, 65535))
     try:
         first, source = _first(scene, load)
-        make_hub = functools.partial(Hub, first, source, mode, max_viewers, effort)
+        title = "Tyndall" if isinstance(scene, Scene) else Path(scene).stem
+        make_hub = functools.partial(Hub, first, title, source, mode, max_viewers, effort)
         return Server(make_hub, access, listener, host=host, cert=cert_file, key=key_file, threads=threads)
     except BaseException:
         listener.close()
@@ -93,11 +95,11 @@ def show(scene: Scene | File, *, height: int = 540, **options: Any) -> Server:
     return server
 
 
-def _first(scene: Scene | File, load: Callable[[str], Scene]) -> tuple[Scene, Source | None]:
+def _first(scene: Scene | File, load: Callable[[str], Scene]) -> tuple[Desk, Source | None]:
     if not isinstance(scene, str | os.PathLike):
-        return checked(scene), None
+        return Desk(scene), None
     if os.fspath(scene) in examples.EXAMPLES:
-        return checked(load(os.fspath(scene))), None
+        return Desk(load(os.fspath(scene))), None
     file = Path(scene).absolute()
-    source = Source(file, lambda: checked(load(os.fspath(file))), stamps_of([file]))
-    return checked(load(os.fspath(scene))), source
+    source = Source(file, lambda: Desk(load(os.fspath(file))), stamps_of([file]))
+    return Desk(load(os.fspath(scene))), source

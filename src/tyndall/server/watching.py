@@ -5,9 +5,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from tyndall.scene import Scene
 from tyndall.server.editions import Editor
 from tyndall.server.problems import Problems
+from tyndall.server.sliders import Desk
 from tyndall.server.stamps import Stamps, stamps_of
 
 _LOOK_EVERY = 0.1
@@ -18,7 +18,7 @@ _RETRY_EVERY = 20
 
 class Source(NamedTuple):
     file: Path
-    load: Callable[[], Scene]
+    load: Callable[[], Desk]
     stamps: Stamps
     """From before it was first loaded."""
 
