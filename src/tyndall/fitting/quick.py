@@ -1,0 +1,32 @@
+"""The small fit that an exported site shows first."""
+
+from typing import Any
+
+from pydantic import BaseModel
+
+from tyndall.bake.pieces import Baked
+from tyndall.bake.store import cached
+from tyndall.fitting.fitter import Fitter, NoFog
+from tyndall.jobs.threads import Threads, usable_cores
+from tyndall.scene import Scene
+
+_VOLUMES, _EFFORT = 24, 0.12
+
+
+class QuickFit(BaseModel):
+    tables: list[dict[str, Any]]
+
+
+def quick_fit(scene: Scene, effort: float = 1.0) -> list[dict[str, Any]]:
+    """`[[fog]]` tables, ready for JSON, and none if the scene has no fog. They are cached by content."""
+
+    def make() -> Baked[QuickFit]:
+        with Threads(usable_cores(), lambda: None) as threads:
+            try:
+                fitter = Fitter(scene, threads.run, 0, max(_EFFORT * effort, 0.005))
+            except NoFog:
+                return Baked(QuickFit(tables=[]), {})
+            *_, last = fitter.steps(_VOLUMES)
+        return Baked(QuickFit(tables=last.tables), {})
+
+    return list(cached(QuickFit, scene, effort, make).description.model_dump(mode="json")["tables"])
