@@ -111,7 +111,12 @@ def test_instances_and_skins_cast_where_they_are(page, keys):
 
 
 def test_only_what_three_would_shadow_is_shadowed(page):
-    unseen = [{"set": {"castShadow": False}}, {"set": {"visible": False}}, {"layer": 2}, {"material": {"visible": False}}]
+    unseen = [
+        {"set": {"castShadow": False}},
+        {"set": {"visible": False}},
+        {"layer": 2},
+        {"material": {"visible": False}},
+    ]
     page.call("build", [SUN, *(TILE | keys for keys in unseen)])
     assert lit(page, [0, 0, 0]) == [1]
     page.call("build", [SUN | {"set": {"castShadow": False}}, TILE])

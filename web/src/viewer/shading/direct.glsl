@@ -40,6 +40,13 @@ vec3 fromLight(int index, Point point, Layers shares) {
   float distance;
   vec3 lux = tyIlluminance(light, point.position, toLight, distance);
   float strongest = max(lux.r, max(lux.g, lux.b));
+#if defined(REFRACTS) && !defined(SOLID)
+  if (dot(toLight, point.face) < 0.0 && !tyLightIs(light, TY_RECT)) {
+    point.face = -point.face;
+    lux *= glint(shares.frost, shares, point.toEye, reflect(toLight, shares.normal), 0.0);
+    return lux * arriving(light, point, toLight, distance);
+  }
+#endif
   if (strongest * dot(toLight, point.face) <= 0.0) return vec3(0);
 #ifdef CULLED
   if (!tyLightIs(light, TY_SUN)) lux *= clamp(strongest / faintest - 1.0, 0.0, 1.0);

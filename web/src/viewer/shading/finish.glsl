@@ -3,8 +3,11 @@
 
 uniform float metallic, roughness, ior, specular, transmission, coat, coatRoughness;
 uniform vec3 specularColor;
-// three's table of what one bounce off rough facets returns: of the head-on colour, and of the grazing one.
-uniform sampler2D dfgLUT;
+// Per metre in a solid, and the metres that a ray spends in one that is drawn as panes.
+uniform vec3 absorption;
+uniform float thickness;
+// See albedo.ts.
+uniform sampler2D albedos;
 
 const float PI = 3.14159265, COAT_HEAD_ON = 0.04, SHARP_ROUGHNESS = 0.03;
 
@@ -21,6 +24,8 @@ struct Layers {
   vec3 matte;
   Facets gloss;
   Facets coat;
+  // What a frosted pane lets through, as a reflection on its far side.
+  Facets frost;
   // What enters the glass.
   vec3 passed;
   // The shading normal, unless it would mirror the view into the surface.
@@ -43,8 +48,8 @@ float reflectance(float cosine, float eta) {
 
 // What perfect mirror facets return, and the share of that which has the grazing colour.
 vec2 facetAlbedo(float cosine, float rough) {
-  vec2 parts = textureLod(dfgLUT, vec2(rough, cosine), 0.0).rg;
-  return mix(vec2(1, schlick(cosine)), vec2(parts.x + parts.y, parts.y / (parts.x + parts.y)), min(16.0 * rough, 1.0));
+  vec2 parts = textureLod(albedos, (vec2(sqrt(cosine), rough) * 24.0 + 0.5) / 25.0, 0.0).rg;
+  return vec2(parts.x + parts.y, parts.y / (parts.x + parts.y));
 }
 
 Facets facets(vec3 headOn, vec3 grazing, vec2 albedo, float rough) {
@@ -53,7 +58,7 @@ Facets facets(vec3 headOn, vec3 grazing, vec2 albedo, float rough) {
 
 Layers layers(Point point, vec3 color) {
   Facets none = Facets(vec3(0), vec3(0), vec3(0), 0.0);
-  Layers shares = Layers(color, none, none, vec3(0), point.shading, 0.0);
+  Layers shares = Layers(color, none, none, none, vec3(0), point.shading, 0.0);
 #ifdef FINISHED
 #if defined(SMOOTH) || defined(NORMAL_UV)
   shares.turn = min(0.3 * length(fwidth(point.shading)), 0.1);
@@ -87,7 +92,16 @@ Layers layers(Point point, vec3 color) {
   // Both faces at once, with all the reflections between them.
   float reflected = reflectance(cosine, ior);
   reflected *= 2.0 / (1.0 + reflected);
-  shares.passed = color * glass * below * (1.0 - reflected);
+  vec3 tint = color;
+#ifdef SLAB
+  // Each of its two faces is drawn, and does half.
+  reflected = 1.0 - sqrt(1.0 - reflected);
+  tint = sqrt(color * exp(-absorption * thickness));
+#endif
+  shares.passed = tint * glass * below * (1.0 - reflected);
+#ifdef REFRACTS
+  shares.frost = facets(shares.passed / albedo.x, shares.passed / albedo.x, albedo, rough);
+#endif
   headOn += glass * below * reflected / albedo.x;
   grazing += glass * below * reflected / albedo.x;
 #endif
@@ -97,10 +111,11 @@ Layers layers(Point point, vec3 color) {
 }
 
 // The BRDF times the cosine toward a light, whose own size widens the lobe by `spread`, in units of alpha.
-vec3 glint(Facets lobe, vec3 normal, vec3 toEye, vec3 toLight, float spread) {
-  float alpha = length(vec2(lobe.roughness * lobe.roughness, spread));
+vec3 glint(Facets lobe, Layers shares, vec3 toEye, vec3 toLight, float spread) {
+  vec3 normal = shares.normal;
+  float alpha = length(vec3(lobe.roughness * lobe.roughness, spread, shares.turn));
   vec2 cosines = max(vec2(dot(normal, toEye), dot(normal, toLight)), vec2(1e-4, 0));
-  if (alpha == 0.0) return vec3(0);
+  if (lobe.roughness + spread == 0.0) return vec3(0);
   vec3 facet = unit(toEye + toLight), tilt = cross(normal, facet);
   float rise = dot(normal, facet), width = dot(tilt, tilt) / alpha + alpha * rise * rise;
   // Smith's height-correlated masking, over four times both cosines.
@@ -113,12 +128,11 @@ vec3 glint(Facets lobe, vec3 normal, vec3 toEye, vec3 toLight, float spread) {
 
 vec3 glints(Layers shares, vec3 toEye, vec3 toLight, float spread) {
   vec3 sum = vec3(0);
-  spread = length(vec2(spread, shares.turn));
 #ifdef FINISHED
-  sum += glint(shares.gloss, shares.normal, toEye, toLight, spread);
+  sum += glint(shares.gloss, shares, toEye, toLight, spread);
 #endif
 #ifdef COAT
-  sum += glint(shares.coat, shares.normal, toEye, toLight, spread);
+  sum += glint(shares.coat, shares, toEye, toLight, spread);
 #endif
   return sum;
 }

@@ -13,6 +13,7 @@ import {
 import type { TyndallFog } from "../../fog";
 import { RECT, SUN } from "../../fog/lights/lights";
 import type { Light, Material, Sky } from "../manifest";
+import { albedoTable } from "./albedo";
 import { Lamps } from "./lamps";
 import { type SurfaceMaterial, surfaceMaterial, type Textures, type Uniforms } from "./materials";
 import { Reach } from "./reach";
@@ -47,6 +48,7 @@ export class Shading {
     bounces: { value: 1 },
     scatters: { value: 1 },
     sunSpread: { value: 0 },
+    albedos: { value: albedoTable() },
     rectRows: { value: [0, 0] },
   };
   #shared: Uniforms;
@@ -157,6 +159,7 @@ export class Shading {
 
   dispose(): void {
     clearTimeout(this.#timer);
+    this.#own.albedos.value.dispose();
     this.scene.remove(this.#lamps, this.#sky);
     for (const part of [...this.#materials, this.#lamps, this.#sky, this.#reach, this.#reflections]) part.dispose();
   }

@@ -119,7 +119,8 @@ export function surfaceMaterial(
     transmission,
     coat,
     coatRoughness: description.clearcoat_roughness,
-    dfgLUT: null,
+    absorption: description.absorption,
+    thickness: 0,
     probe: null,
     probePlace: new Vector4(),
     ballFromWorld: new Matrix4(),
@@ -146,7 +147,14 @@ export function surfaceMaterial(
     CLEAR: clear,
     REFRACTS: frosted || solid,
     SOLID: solid,
-    TINTED: clear && !!(color || textures.color_texture || new Set(description.color).size > 1),
+    SLAB: clear && !description.thin,
+    TINTED:
+      clear &&
+      !!(
+        color ||
+        textures.color_texture ||
+        [description.color, description.absorption].some((rgb) => new Set(rgb).size > 1)
+      ),
   };
   const common = { uniforms, vertexShader, side: DoubleSide, forceSinglePass: true, name: description.name };
   const material = new SurfaceMaterial({ ...common, fragmentShader: lookUps.declarations + fragmentShader });

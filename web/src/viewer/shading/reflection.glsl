@@ -98,18 +98,19 @@ vec3 reflected(Point point, vec3 normal, Facets lobe) {
 #ifdef REFRACTS
 // What is seen through frosted glass, or through a solid, which is taken to end where its ball does.
 vec3 refracted(Point point, Layers shares) {
-  vec3 origin = point.position, direction = -point.toEye;
+  vec3 origin = point.position, direction = -point.toEye, clear = vec3(bounces);
 #ifdef SOLID
   direction = refract(direction, shares.normal, 1.0 / ior);
   vec3 inBall = (ballFromWorld * vec4(origin, 1)).xyz, pace = mat3(ballFromWorld) * direction;
   float chord = max(-2.0 * dot(inBall, pace) / dot(pace, pace), 0.0);
   vec3 inward = -unit((inBall + chord * pace) * mat3(ballFromWorld));
   origin += chord * direction;
+  clear *= exp(-absorption * chord);
   // Light that would be trapped leaves along the surface.
   float cosine = dot(direction, inward);
   vec3 along = ior * (direction - inward * cosine);
   direction = unit(along - inward * sqrt(max(1.0 - dot(along, along), 0.0)));
 #endif
-  return seenFrom(origin, direction, 0.7 * shares.gloss.roughness, direction * (0.002 * length(vFromEye))) * bounces;
+  return seenFrom(origin, direction, 0.7 * shares.gloss.roughness, direction * (0.002 * length(vFromEye))) * clear;
 }
 #endif

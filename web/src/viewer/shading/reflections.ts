@@ -21,11 +21,16 @@ export class Reflections {
     this.probes.place(shiny, bounds, visitor, detail);
     this.#far = 2 * bounds.clone().expandByPoint(visitor).getSize(new Vector3()).length();
     const mirrorOf = new Map(this.#mirrors.flatMap((mirror) => mirror.meshes.map((mesh) => [mesh, mirror] as const)));
+    const thicknesses = new Map(shiny.map(({ mesh, thickness }) => [mesh, thickness]));
     for (const { material, sheen } of shiny) {
       material.own.PROBED = sheen.roughness < PROBED_ROUGHNESS || sheen.refracts;
       material.own.MIRRORED = false;
-      material.onBeforeRender = (_renderer, _scene, _camera, _geometry, mesh) =>
+      material.onBeforeRender = (_renderer, _scene, _camera, _geometry, mesh) => {
+        material.uniforms.thickness.value = thicknesses.get(mesh as Mesh) ?? 0;
         this.#handOver(material, mesh as Mesh, mirrorOf.get(mesh as Mesh));
+      };
+      // It shares the pane's uniforms, and is drawn first.
+      if (material.tint) material.tint.onBeforeRender = material.onBeforeRender;
     }
     for (const { mesh, material } of shiny) material.own.MIRRORED ||= mirrorOf.has(mesh);
   }

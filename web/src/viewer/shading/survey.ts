@@ -10,6 +10,8 @@ export interface Shiny {
   material: SurfaceMaterial;
   sheen: Sheen;
   bounds: Box3;
+  /** Of solid glass, in metres. */
+  thickness: number;
 }
 
 export interface Survey {
@@ -29,11 +31,13 @@ export function survey(scene: Object3D, sky: Object3D): Survey {
     const bounds = new Box3().setFromObject(mesh);
     if (!mesh.geometry.boundingBox) mesh.geometry.computeBoundingBox();
     found.bounds.union(bounds);
-    const material = given.lump && isLump(mesh) ? given.lump : given;
+    const bulk = given.lump || given.own.SLAB ? bulkOf(mesh) : undefined;
+    const material = (bulk?.lump && given.lump) || given;
     mesh.material = material.tint ? [material.tint, material] : material;
     if (material.tint)
       mesh.geometry.groups = [0, 1].map((materialIndex) => ({ start: 0, count: Infinity, materialIndex }));
-    if (material.sheen) found.shiny.push({ mesh, material, sheen: material.sheen, bounds });
+    if (material.sheen)
+      found.shiny.push({ mesh, material, sheen: material.sheen, bounds, thickness: bulk?.thickness ?? 0 });
   });
   return found;
 }
@@ -58,23 +62,27 @@ export function planesOf(mesh: Mesh, visitor: Vector3, tolerance: number): { pla
   return [...planes.values()];
 }
 
-/** Whether a closed mesh is one rounded lump: it fills its box about as a ball does, and is not flat. */
-function isLump(mesh: Mesh): boolean {
+/** Of a closed mesh: how thick it typically is, and whether it is one lump that fills its box about as a ball does. */
+function bulkOf(mesh: Mesh): { thickness: number; lump: boolean } {
   const { index, attributes, boundingBox } = mesh.geometry;
   const triangle = new Triangle();
-  const [centre, size] = [boundingBox!.getCenter(new Vector3()), boundingBox!.getSize(new Vector3())];
-  let [volume, area] = [0, 0];
+  const scale = mesh.getWorldScale(new Vector3());
+  const centre = boundingBox!.getCenter(new Vector3());
+  let [signed, area] = [0, 0];
   for (let at = 0; at < (index ?? attributes.position).count / 3; at++) {
     const { a, b, c } = triangleAt(mesh, at, triangle);
-    for (const corner of [a, b, c]) corner.sub(centre).divide(size);
+    for (const corner of [a, b, c]) corner.sub(centre).multiply(scale);
     area += triangle.getArea();
-    volume += a.dot(b.cross(c)) / 6;
+    signed += a.dot(b.cross(c)) / 6;
   }
-  const scale = mesh.getWorldScale(new Vector3());
-  const sides = [...size.multiply(scale)].map(Math.abs);
-  // In a box of side 1, a ball has a volume of 0.52, and six times its volume over its area is 1.
-  const rounded = Math.abs(volume) < 0.8 && (6 * Math.abs(volume)) / area > 0.6;
-  return rounded && Math.min(...sides) > 0.4 * Math.max(...sides) && !("isInstancedMesh" in mesh);
+  const volume = Math.abs(signed);
+  const [short, middle, long] = [...boundingBox!.getSize(new Vector3()).multiply(scale)]
+    .map(Math.abs)
+    .sort((a, b) => a - b);
+  // A ball fills 0.52 of its box, and six times its volume over its area is its diameter.
+  const rounded = volume < 0.8 * short * middle * long && (6 * volume) / area > 0.6 * short;
+  // Head on, a slab is twice its volume over its area thick; from all round, twice that.
+  return { thickness: (3 * volume) / area || 0, lump: rounded && short > 0.4 * long && !("isInstancedMesh" in mesh) };
 }
 
 function triangleAt({ geometry: { index, attributes } }: Mesh, at: number, triangle: Triangle): Triangle {
