@@ -137,17 +137,17 @@ def _slow_parts(
         "grids": ("voxels", wants_grids, lambda: bake_voxels(scene, effort=effort)),
         "voxels": ("voxels", wants_whole, lambda: bake_voxels(scene, whole=True, effort=effort)),
         "cards": ("cards", "billboard" in wants and has_analytic, lambda: bake_cards(scene)),
-        "fit": ("fit", wants_fit, lambda: _fit(scene)),
+        "fit": ("fit", wants_fit, lambda: _fit(scene, effort)),
         "poster": ("poster", True, lambda: ("poster.webp", poster_of(scene, ev100))),
         "panoramas": ("views", scene.views, lambda: bake_panoramas(scene, ev100, lambda _: maker.report("views"))),
     }
     return {key: maker.part(key, kind, make) if wanted else None for key, (kind, wanted, make) in plans.items()}
 
 
-def _fit(scene: Scene) -> tuple[str, bytes]:
+def _fit(scene: Scene, effort: float) -> tuple[str, bytes]:
     from tyndall.fitting import quick_fit
 
-    return "fit.bin", gzip.compress(json.dumps(quick_fit(scene), separators=(",", ":")).encode(), mtime=0)
+    return "fit.bin", gzip.compress(json.dumps(quick_fit(scene, effort), separators=(",", ":")).encode(), mtime=0)
 
 
 def _table(fog: Any) -> dict[str, Any]:
