@@ -23,6 +23,7 @@ from tyndall.bundle.surfaces import Budget, pack_surfaces
 from tyndall.contents import gather
 from tyndall.contents.extent import fog_outline
 from tyndall.contents.parts import Contents
+from tyndall.fitting import quick_fit
 from tyndall.image.tone import white_balance_matrix
 from tyndall.scene import Camera, Scene
 from tyndall.staging import complete
@@ -145,9 +146,7 @@ def _slow_parts(
 
 
 def _fit(scene: Scene, effort: float) -> tuple[str, bytes]:
-    from tyndall.fitting import quick_fit
-
-    return "fit.bin", gzip.compress(json.dumps(quick_fit(scene, effort), separators=(",", ":")).encode(), mtime=0)
+    return "fit.bin", gzip.compress(json.dumps(quick_fit(scene, effort=effort), separators=(",", ":")).encode(), mtime=0)
 
 
 def _table(fog: Any) -> dict[str, Any]:
