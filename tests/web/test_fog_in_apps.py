@@ -215,3 +215,27 @@ def test_the_oldest_supported_three_draws_the_same(pages, page):
     np.testing.assert_allclose(linear(oldest, **setting), linear(page, **setting), rtol=0.02, atol=1e-3)
     before, _, after = oldest.call("disposal", BEAMS)
     np.testing.assert_array_equal(after["pixels"], before["pixels"])
+
+
+def test_fog_goes_on_where_a_clipping_plane_cuts_a_wall_away(page):
+    things = [WALL | {"color": (0, 0, 0)}, WALL | {"position": (-30, 0, -5)}]
+    seen = call(page, "clipped", {"fog": GLOW, "things": things, "fov": 2})
+    assert seen[16, [8, 24], 0] == pytest.approx([0.5 * (1 - exp(-0.5)), 0.5], rel=0.01)
+
+
+def test_a_mirror_shows_the_fog_along_the_folded_ray_once(page):
+    behind = WALL | {"position": (0, 0, 8), "material": {"side": 2}}
+    assert middle(call(page, "mirrored", {"fog": INK, "things": [behind]})) == pytest.approx(exp(-1.3), rel=0.02)
+
+
+@pytest.mark.parametrize(
+    ("milliseconds", "settled"),
+    [
+        ({"lowest": 2, "low": 4, "medium": 8, "high": 12}, "high"),
+        ({"lowest": 8, "low": 15, "medium": 40, "high": 90}, "low"),
+        ({"lowest": 33, "low": 33, "medium": 33, "high": 33, "fixed": 1}, "high"),
+    ],
+    ids=["fast", "slow", "capped-at-30"],
+)
+def test_the_governor_settles_on_the_best_step_that_holds_the_rate(page, milliseconds, settled):
+    assert page.call("governed", milliseconds, 120)[60:].count(settled) >= 58

@@ -1,5 +1,3 @@
-export { outlineVolumes } from "./analytic/outlines";
-export { Governor, type Step } from "./governor";
 export type { BakedLightKeys, FogKeys } from "./medium";
 export { QUALITIES, type Quality, type QualityName } from "./quality";
 export { TECHNIQUES, type TechniqueName } from "./technique";

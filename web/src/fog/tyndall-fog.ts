@@ -4,6 +4,7 @@ import { Cards } from "./billboard/cards";
 import { Frame } from "./frame/frame";
 import { listen, type Visit } from "./frame/hooks";
 import { Lights, SUN } from "./lights/lights";
+import { loadSite } from "./load";
 import { type FogKeys, Medium } from "./medium";
 import type { Vector } from "./medium/keys";
 import { Mix } from "./mix";
@@ -37,6 +38,7 @@ export class TyndallFog {
   dimLights: boolean;
   #technique: TechniqueName = "realtime";
   #quality: QualityName | Quality = "medium";
+  #loads = 0;
   readonly #renderer: WebGLRenderer;
   readonly #scene: Scene;
   readonly #frame: Frame;
@@ -113,8 +115,15 @@ export class TyndallFog {
     this.#changed();
   }
 
+  /** Replaces the fog by that of a site which `tyndall export` wrote, with its baked light. Parts show as they come. */
+  load(site: string | URL): Promise<void> {
+    const turn = ++this.#loads;
+    return loadSite(this, site, () => turn === this.#loads);
+  }
+
   /** Frees all that the fog holds on the GPU, and leaves the renderer and the materials as they were. */
   dispose(): void {
+    this.#loads++;
     this.#stopListening();
     this.#renderer.domElement.removeEventListener("webglcontextrestored", this.#changed);
     this.#renderer.domElement.removeEventListener("webglcontextlost", this.#release);
@@ -124,12 +133,12 @@ export class TyndallFog {
   }
 
   #begin(camera: Camera): Visit | undefined {
-    const { medium, lights, grids, cards } = this;
+    const { medium, lights, grids, cards, baked } = this;
     // An override draws normals, depth or the like, which fog would spoil.
     if (this.#scene.overrideMaterial) return;
     // A mirror's render within the main one must not move the shadows under it.
     if (!this.#frame.busy) {
-      lights.baked = this.baked.loaded;
+      lights.baked = baked.loaded;
       lights.update(this.#renderer, this.#scene, camera);
     }
     const techniques = this.#mix.choose(this.technique);
@@ -146,9 +155,13 @@ export class TyndallFog {
       quality: typeof this.quality === "string" ? QUALITIES[this.quality] : this.quality,
       extent: { bounds, endless, freePath: grids.count && !endless ? Infinity : 1 / Math.min(...densities) },
       evenlyLit: lights.list.every((lamp) => lamp.kind === SUN),
-      dimming: this.dimLights
-        ? { uniforms: { ...medium.uniforms, ...grids.uniforms }, defines: { ...medium.defines, ...grids.defines } }
-        : undefined,
+      lighting: {
+        uniforms: { ...medium.uniforms, ...grids.uniforms, ...baked.uniforms },
+        defines: {
+          TY_BAKED: baked.loaded,
+          ...(this.dimLights && { TY_DIMMING: 1, ...medium.defines, ...grids.defines }),
+        },
+      },
     });
   }
 

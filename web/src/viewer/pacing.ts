@@ -1,4 +1,5 @@
-import { Governor, type QualityName } from "../fog";
+import type { QualityName } from "../fog";
+import { Governor } from "../fog/governor";
 import type { Settings } from "./settings";
 
 /** For each quality: the most device pixels for a CSS pixel, and the most in all. */

@@ -1,7 +1,9 @@
 /** Things that an app does around its fog. Each returns what it saw. */
 
 import * as THREE from "three";
+import { Reflector } from "three/addons/objects/Reflector.js";
 import { TyndallFog } from "tyndall";
+import { Governor } from "../../src/fog/governor";
 import { lamp, type Setting, Stage, staged, thing } from "./stage";
 
 export const revision = () => THREE.REVISION;
@@ -153,3 +155,38 @@ export const refusal = (renderer: object | null, fog: object, options: object) =
       return (error as Error).message;
     }
   });
+
+export const loaded = (setting: Setting, site: string) =>
+  staged(setting, async (stage) => {
+    await stage.fog?.load(site);
+    return stage.linear();
+  });
+
+/** With all that lies to the right of the middle clipped away. */
+export const clipped = (setting: Setting) =>
+  staged({ ...setting, renderer: {} }, (stage) => {
+    stage.renderer.clippingPlanes = [new THREE.Plane(new THREE.Vector3(-1, 0, 0))];
+    return stage.linear();
+  });
+
+/** Through a mirror at z = 0, which renders the scene again from within the app's render. */
+export const mirrored = (setting: Setting) =>
+  staged(setting, (stage) => {
+    const options = { color: new THREE.Color(0.5, 0.5, 0.5), textureWidth: 32, textureHeight: 32, multisample: 0 };
+    stage.scene.add(new Reflector(new THREE.PlaneGeometry(40, 40), options));
+    return stage.linear();
+  });
+
+/** The quality that a governor ends each second on, given the milliseconds that a full-size frame of each takes. */
+export function governed(milliseconds: Record<string, number>, seconds: number) {
+  const governor = new Governor();
+  const steps: string[] = [];
+  for (let time = 0; time < 1000 * seconds; ) {
+    const { quality, resolution } = governor.step;
+    const taken = Math.max(1000 / 60, milliseconds[quality] * (milliseconds.fixed ? 1 : resolution ** 2));
+    governor.record(taken);
+    time += taken;
+    steps[Math.floor(time / 1000)] = quality;
+  }
+  return steps;
+}

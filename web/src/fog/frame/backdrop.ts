@@ -4,10 +4,10 @@ import { Color, CustomBlending, OneFactor, type Scene, ShaderMaterial, Vector4, 
 import { screenMesh } from "./pass";
 
 export class Backdrop {
-  private readonly color = new Vector4();
+  readonly #color = new Vector4();
   readonly mesh = screenMesh(
     new ShaderMaterial({
-      uniforms: { color: { value: this.color } },
+      uniforms: { color: { value: this.#color } },
       defines: { TY_BACKDROP: 1 },
       name: "BackgroundMaterial",
       vertexShader: "void main(){gl_Position=vec4(position,1.);}",
@@ -27,7 +27,7 @@ export class Backdrop {
     const passesThrough = renderer.xr.isPresenting && renderer.xr.getEnvironmentBlendMode() !== "opaque";
     const { r, g, b } = (background as Color) ?? renderer.getClearColor(new Color());
     // Where the colour behind is not known, the fog is blended over it.
-    this.color.set(r, g, b, 1).multiplyScalar(cleared && !passesThrough ? 1 : 0);
+    this.#color.set(r, g, b, 1).multiplyScalar(cleared && !passesThrough ? 1 : 0);
     this.mesh.renderOrder = -Infinity;
     children.push(this.mesh);
     return () => children.splice(children.indexOf(this.mesh), 1);

@@ -16,7 +16,7 @@ import type { Draw } from "./hooks";
 
 export class DepthPass {
   /** For each `side`, a stand-in for the materials that draw a mesh just where its vertices are. */
-  private readonly plain = ([0, 1, 2] as const).map((side) => new MeshBasicMaterial({ side, fog: false }));
+  readonly #plain = ([0, 1, 2] as const).map((side) => new MeshBasicMaterial({ side, fog: false }));
 
   /** `draw` must give a material the program that it has in the picture itself, or it would be compiled twice. */
   draw(renderer: WebGLRenderer, scene: Scene, camera: Camera, eye: Eye, items: RenderItem[], draw: Draw): void {
@@ -25,7 +25,7 @@ export class DepthPass {
     renderer.clearDepth();
     for (const { object, geometry, material, group } of items) {
       if (!geometry || !hides(material) || !object.layers.test(camera.layers)) continue;
-      const drawn = (object as Mesh).isMesh && isPlain(material) ? this.plain[material.side] : material;
+      const drawn = (object as Mesh).isMesh && isPlain(material) ? this.#plain[material.side] : material;
       // A batch culls its instances here.
       if ((object as BatchedMesh).isBatchedMesh)
         object.onBeforeRender(renderer, scene, camera, geometry, material, group as never);
@@ -38,7 +38,7 @@ export class DepthPass {
   }
 
   dispose(): void {
-    for (const material of this.plain) material.dispose();
+    for (const material of this.#plain) material.dispose();
   }
 }
 

@@ -54,7 +54,7 @@ export class Eye {
   };
   /** Renders of the scene since this eye last took part in one. */
   idle = 0;
-  private readonly layers: WebGLRenderTarget[] = [];
+  readonly #layers: WebGLRenderTarget[] = [];
 
   get orthographic(): boolean {
     return this.values.tyOrthographic;
@@ -67,13 +67,13 @@ export class Eye {
     const down = Math.ceil(height * scale) || 1;
     this.froxels.set(across, down, Math.min(slices, Math.floor(largest / down)));
     this.depth.setSize(across, down);
-    this.fit(this.summed);
+    this.#fit(this.summed);
   }
 
   /** A target with a texel for each froxel. */
   layer(index: number, attachments = 2): WebGLRenderTarget {
-    this.layers[index] ??= halfTarget(attachments);
-    return this.fit(this.layers[index]);
+    this.#layers[index] ??= halfTarget(attachments);
+    return this.#fit(this.#layers[index]);
   }
 
   /** Take over a camera's matrices. */
@@ -126,10 +126,10 @@ export class Eye {
   }
 
   dispose(): void {
-    for (const target of [this.depth, this.summed, ...this.layers]) target?.dispose();
+    for (const target of [this.depth, this.summed, ...this.#layers]) target?.dispose();
   }
 
-  private fit(target: WebGLRenderTarget): WebGLRenderTarget {
+  #fit(target: WebGLRenderTarget): WebGLRenderTarget {
     target.setSize(this.froxels.x, this.froxels.y * this.froxels.z);
     return target;
   }

@@ -32,8 +32,8 @@ export interface Plan {
   readonly extent: Extent;
   /** False if there are lamps, whose glow does not carry on along a ray as daylight does. */
   readonly evenlyLit: boolean;
-  /** The fog that dims three.js's own lights on their way to a surface, if any does. */
-  readonly dimming?: Provider;
+  /** What lit.glsl needs. */
+  readonly lighting: Provider;
 }
 
 /** An eye that has sat out this many renders is freed. */
@@ -42,62 +42,64 @@ let frames = 0;
 
 export class Frame {
   readonly view = new EyeUniforms();
-  private readonly id = frames++;
-  private readonly depth = new DepthPass();
-  private readonly layers = new Layers(this.view);
-  private readonly backdrop = new Backdrop();
-  private readonly output = { tyViewport: { value: new Vector4() }, tyOutput: { value: new Vector4() } };
+  readonly #id = frames++;
+  readonly #depth = new DepthPass();
+  readonly #layers = new Layers(this.view);
+  readonly #backdrop = new Backdrop();
+  readonly #output = { tyViewport: { value: new Vector4() }, tyOutput: { value: new Vector4() } };
   /** By their place among the renders in progress and their size, so that mirrors and split screens keep their own. */
-  private readonly eyes = new Map<string, Eye>();
-  private readonly fogged = new Set<Material>();
-  private nesting = 0;
+  readonly #eyes = new Map<string, Eye>();
+  readonly #fogged = new Set<Material>();
+  #nesting = 0;
   /** Renders left for which columns stay sliced, though nothing see-through is in view. */
-  private sliced = 0;
+  #sliced = 0;
 
-  constructor(
-    private readonly renderer: WebGLRenderer,
-    private readonly scene: Scene,
-  ) {}
+  readonly #renderer: WebGLRenderer;
+  readonly #scene: Scene;
+
+  constructor(renderer: WebGLRenderer, scene: Scene) {
+    this.#renderer = renderer;
+    this.#scene = scene;
+  }
 
   /** Whether a render of the scene is in progress. */
   get busy(): boolean {
-    return this.nesting > 0;
+    return this.#nesting > 0;
   }
 
   begin(camera: Camera, plan: Plan): Visit {
-    const { dimming } = plan;
-    const defines = Object.entries({ TY_FRAME: this.id, TY_DIMMING: !!dimming, ...dimming?.defines });
+    const { lighting } = plan;
+    const defines = Object.entries<unknown>({ TY_FRAME: this.#id, ...lighting.defines });
     const graft = {
       header: defines.map(([name, value]) => (value === false ? "" : `#define ${name} ${value}\n`)).join(""),
-      uniforms: { ...this.view.uniforms, ...this.output, ...dimming?.uniforms },
-      dimLights: !!dimming,
+      uniforms: { ...this.view.uniforms, ...this.#output, ...lighting.uniforms },
     };
     const cameras = (camera as ArrayCamera).cameras ?? [camera];
-    const leave = this.backdrop.join(this.renderer, this.scene);
-    const nesting = this.nesting++;
+    const leave = this.#backdrop.join(this.#renderer, this.#scene);
+    const nesting = this.#nesting++;
     let eyes: Eye[] | undefined;
     const visit: Visit = {
       draw: (plain, ...call) => {
         const [seer, , , , object] = call;
-        const draw: Draw = (...call) => this.drawObject(graft, plain, call);
+        const draw: Draw = (...call) => this.#drawObject(graft, plain, call);
         if (!eyes) {
-          eyes = this.drawEyes(cameras, nesting, visit.list as WebGLRenderList, plan, draw);
+          eyes = this.#drawEyes(cameras, nesting, visit.list as WebGLRenderList, plan, draw);
           object.modelViewMatrix.multiplyMatrices(seer.matrixWorldInverse, object.matrixWorld);
         }
         const eye = eyes[Math.max(0, cameras.indexOf(seer as PerspectiveCamera))];
         // A sky that the app draws itself covers the backdrop.
-        if (object === this.backdrop.mesh && visit.list?.opaque.some(({ material }) => material.userData.sky)) return;
+        if (object === this.#backdrop.mesh && visit.list?.opaque.some(({ material }) => material.userData.sky)) return;
         this.view.show(eye);
-        this.describeOutput(seer, plan);
+        this.#describeOutput(seer, plan);
         draw(...call);
       },
       end: () => {
-        this.nesting--;
+        this.#nesting--;
         leave?.();
-        for (const [key, eye] of this.eyes) {
+        for (const [key, eye] of this.#eyes) {
           if (nesting || eye.idle++ < PATIENCE) continue;
           eye.dispose();
-          this.eyes.delete(key);
+          this.#eyes.delete(key);
         }
       },
     };
@@ -106,26 +108,27 @@ export class Frame {
 
   dispose(): void {
     // Disposing of a material frees its programs, and three.js builds it a plain one when it is next drawn.
-    for (const material of this.fogged) material.dispose();
-    for (const held of [this.depth, this.layers, this.backdrop, ...this.eyes.values()]) held.dispose();
-    this.eyes.clear();
+    for (const material of this.#fogged) material.dispose();
+    for (const held of [this.#depth, this.#layers, this.#backdrop, ...this.#eyes.values()]) held.dispose();
+    this.#eyes.clear();
   }
 
-  private drawEyes(cameras: Camera[], nesting: number, list: WebGLRenderList, plan: Plan, draw: Draw): Eye[] {
-    const { renderer, scene } = this;
-    const { xr, info, autoClear } = renderer;
+  #drawEyes(cameras: Camera[], nesting: number, list: WebGLRenderList, plan: Plan, draw: Draw): Eye[] {
+    const renderer = this.#renderer;
+    const scene = this.#scene;
     const target = renderer.getRenderTarget();
-    const place = [renderer.getActiveCubeFace(), renderer.getActiveMipmapLevel()];
     const viewport = renderer.getCurrentViewport(new Vector4());
-    const [inXr, autoReset] = [xr.enabled, info.autoReset];
-    const slices = this.slicesFor(list, plan);
+    const slices = this.#slicesFor(list, plan);
+    const { xr, info, autoClear } = renderer;
+    const place = [renderer.getActiveCubeFace(), renderer.getActiveMipmapLevel()];
+    const flags = [xr.enabled, info.autoReset, autoClear];
     xr.enabled = info.autoReset = renderer.autoClear = false;
     try {
       return cameras.map((camera, index) => {
         const size = camera.viewport ?? viewport;
         const key = [nesting, index, size.width, size.height].join();
-        const eye = this.eyes.get(key) ?? new Eye();
-        this.eyes.set(key, eye);
+        const eye = this.#eyes.get(key) ?? new Eye();
+        this.#eyes.set(key, eye);
         eye.idle = 0;
         eye.resize(size, plan.quality, slices, renderer.capabilities.maxTextureSize);
         reverseIfNeeded(renderer, camera);
@@ -136,28 +139,28 @@ export class Frame {
         // A target that claims to be WebXR's gets the screen's tone mapping and colour space, and so its programs.
         Object.assign(eye.depth, { isXRRenderTarget: isShown(target) });
         eye.depth.texture.colorSpace = target ? target.texture.colorSpace : renderer.outputColorSpace;
-        this.depth.draw(renderer, scene, camera, eye, list.opaque, draw);
-        this.layers.draw(renderer, scene, eye, plan.quality, plan.techniques);
+        this.#depth.draw(renderer, scene, camera, eye, list.opaque, draw);
+        this.#layers.draw(renderer, scene, eye, plan.quality, plan.techniques);
         return eye;
       });
     } finally {
-      [xr.enabled, info.autoReset, renderer.autoClear] = [inXr, autoReset, autoClear];
+      [xr.enabled, info.autoReset, renderer.autoClear] = flags;
       renderer.setRenderTarget(target, ...place);
       renderer.state.viewport(viewport);
     }
   }
 
   /** A column needs slices only if something stands part of the way along it, or techniques must be interleaved. */
-  private slicesFor({ opaque, transparent, transmissive }: WebGLRenderList, { techniques, quality }: Plan): number {
+  #slicesFor({ opaque, transparent, transmissive }: WebGLRenderList, { techniques, quality }: Plan): number {
     const ghosts = opaque.some(({ material }) => !hides(material) && takesFog(material) && !isBackground(material));
     const mixed = techniques.filter((technique) => !technique.seen).length > 1;
-    this.sliced = mixed || ghosts || transparent.length || transmissive.length ? 100 : this.sliced - 1;
-    return this.sliced > 0 ? quality.slices : 1;
+    this.#sliced = mixed || ghosts || transparent.length || transmissive.length ? 100 : this.#sliced - 1;
+    return this.#sliced > 0 ? quality.slices : 1;
   }
 
-  private describeOutput(camera: Camera, { evenlyLit }: Plan): void {
-    const { renderer } = this;
-    const { tyViewport, tyOutput } = this.output;
+  #describeOutput(camera: Camera, { evenlyLit }: Plan): void {
+    const renderer = this.#renderer;
+    const { tyViewport, tyOutput } = this.#output;
     if (camera.viewport) tyViewport.value.copy(camera.viewport);
     else renderer.getCurrentViewport(tyViewport.value);
     const { 10: scale, 14: offset } = camera.projectionMatrix.elements;
@@ -167,25 +170,25 @@ export class Frame {
     tyOutput.value.set(-stretch / scale, (offset - shift) / scale, bytes ? 0.98 / 255 : 0, evenlyLit ? 1 : 0.2);
   }
 
-  private drawObject(graft: Graft, plain: Draw, call: Parameters<Draw>): void {
-    const { renderer } = this;
+  #drawObject(graft: Graft, plain: Draw, call: Parameters<Draw>): void {
+    const renderer = this.#renderer;
     const material = call[3];
     if (!takesFog(material)) {
       expectHeader(material);
       plain(...call);
       return;
     }
-    if (!this.fogged.has(material)) {
-      this.fogged.add(material);
-      material.addEventListener("dispose", this.forget);
+    if (!this.#fogged.has(material)) {
+      this.#fogged.add(material);
+      material.addEventListener("dispose", this.#forget);
     }
     const toneMapping = isShown(renderer.getRenderTarget()) ? renderer.toneMapping : NoToneMapping;
     drawFogged(renderer, material, graft, toneMapping, () => plain(...call));
   }
 
-  private readonly forget = ({ target }: { target: Material }) => {
-    this.fogged.delete(target);
-    target.removeEventListener("dispose", this.forget);
+  readonly #forget = ({ target }: { target: Material }) => {
+    this.#fogged.delete(target);
+    target.removeEventListener("dispose", this.#forget);
   };
 }
 

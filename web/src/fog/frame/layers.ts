@@ -9,26 +9,26 @@ import smooth from "./smooth.glsl";
 import sum from "./sum.glsl";
 
 export class Layers {
-  private readonly uniforms = {
+  readonly #uniforms = {
     tyNoisy: { value: null as Texture | null },
     tyLayers: { value: [] as Texture[] },
     tySeen: { value: null as Texture | null },
   };
-  private readonly smooth;
-  private readonly sum;
-  private readonly screen = screenMesh();
+  readonly #smooth;
+  readonly #sum;
+  readonly #screen = screenMesh();
 
   constructor(view: EyeUniforms) {
-    this.smooth = passMaterial(smooth, [view, { uniforms: this.uniforms }]);
-    this.sum = passMaterial(sum, [view, { uniforms: this.uniforms }]);
+    this.#smooth = passMaterial(smooth, [view, { uniforms: this.#uniforms }]);
+    this.#sum = passMaterial(sum, [view, { uniforms: this.#uniforms }]);
   }
 
   draw(renderer: WebGLRenderer, scene: Scene, eye: Eye, quality: Quality, techniques: Technique[]): void {
-    const { tyNoisy, tyLayers, tySeen } = this.uniforms;
+    const { tyNoisy, tyLayers, tySeen } = this.#uniforms;
     const fill = (target: WebGLRenderTarget, material: Material) => {
-      this.screen.material = material;
+      this.#screen.material = material;
       renderer.setRenderTarget(target);
-      renderer.render(this.screen, eye.camera);
+      renderer.render(this.#screen, eye.camera);
     };
     tyLayers.value = [];
     tySeen.value = null;
@@ -55,18 +55,18 @@ export class Layers {
       if (technique.noisy) {
         const smoothed = eye.layer(2 * index + 1, 1);
         tyNoisy.value = light;
-        fill(smoothed, this.smooth);
+        fill(smoothed, this.#smooth);
         light = smoothed.texture;
       }
       if (technique.seen) tySeen.value = light;
       else tyLayers.value.push(light, depth);
     });
-    setDefines(this.sum, { TY_LAYERS: tyLayers.value.length / 2, TY_SEEN: tySeen.value ? 1 : 0 });
-    fill(eye.summed, this.sum);
+    setDefines(this.#sum, { TY_LAYERS: tyLayers.value.length / 2, TY_SEEN: tySeen.value ? 1 : 0 });
+    fill(eye.summed, this.#sum);
   }
 
   dispose(): void {
-    for (const held of [this.smooth, this.sum, this.screen.geometry]) held.dispose();
+    for (const held of [this.#smooth, this.#sum, this.#screen.geometry]) held.dispose();
   }
 }
 

@@ -13,10 +13,11 @@ import {
   type ToneMapping,
   type WebGLRenderer,
 } from "three";
+import bounced from "../lights/bounced.glsl";
 import type { Uniforms } from "../technique";
 import apply from "./apply.glsl";
 import blend from "./blend.glsl";
-import dimLights from "./dim-lights.glsl";
+import lit from "./lit.glsl";
 
 const MAIN = /void\s+main\s*\(/;
 const TONE_MAPPING = "#include <tonemapping_fragment>";
@@ -29,7 +30,6 @@ export interface Graft {
   /** Differs between fogs, and whenever the GLSL must. */
   readonly header: string;
   readonly uniforms: Uniforms;
-  readonly dimLights: boolean;
 }
 
 /** The header that each material was last drawn with. */
@@ -76,7 +76,7 @@ export function drawFogged(
     onBeforeCompile.call(material, shader, ...rest);
     Object.assign(shader.uniforms, graft.uniforms);
     shader.precision = "highp";
-    let source = fogged(shader.fragmentShader, header, graft.dimLights);
+    let source = fogged(shader.fragmentShader, header);
     if (ownTone) {
       shader.toneMapping = toneMapping;
       source = source.replace(TONE_MAPPING, "");
@@ -104,16 +104,16 @@ function kindOf(material: Material): string {
   return added || (blending === CustomBlending && blendDst === OneFactor) ? "#define TY_ADDED\n" : "";
 }
 
-function fogged(source: string, header: string, dim: boolean): string {
-  const lit = dim && source.includes("<lights_pars_begin>");
+function fogged(source: string, header: string): string {
   const transmission = ShaderChunk.transmission_pars_fragment.replace(
     /return (textureBicubic\( transmission.*);/,
     "return tyUnfogged($1);",
   );
   const body = source
-    .replace(FINISHING, (found) => blend + found)
+    .replace(FINISHING, `${blend}$&`)
     .replace("#include <colorspace_fragment>", `$&\n${DITHER}`)
     .replace("#include <transmission_pars_fragment>", transmission)
-    .replace(MAIN, (found) => (lit ? dimLights : "") + found);
+    .replace("#include <lights_fragment_end>", `${bounced}$&`)
+    .replace(MAIN, source.includes("<lights_fragment_begin>") ? `${lit}$&` : "$&");
   return header + apply + body;
 }

@@ -1,5 +1,6 @@
 import { Box3, type LineSegments, type Material, Scene, Sphere, Vector3, type WebGLRenderer } from "three";
-import { type FogKeys, outlineVolumes, type QualityName, TyndallFog } from "../../fog";
+import { type FogKeys, type QualityName, TyndallFog } from "../../fog";
+import { outlineVolumes } from "../../fog/analytic/outlines";
 import { gunzip } from "../loading/fetching";
 import { type Download, Rank } from "../loading/queue";
 import type { Manifest } from "../manifest";
