@@ -7,70 +7,50 @@ The limits are for two idle cores. The exit status is 1 if any is passed. Blende
 
 import argparse
 import itertools
-import os
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import in_blender
 import loading
 import numpy as np
+from processes import PEERS_PYTHON, answer_call, call, run_tyndall
 
 SMALL = ("--size", "64x64", "--spp", "16", "-o", "small.png")
-
-
-def run(folder, *arguments, **variables):
-    """The seconds and the peak megabytes of one `tyndall` command."""
-    command, start = [sys.executable, "-m", "tyndall", *map(str, arguments)], time.perf_counter()
-    with tempfile.TemporaryFile("w+") as log:
-        process = subprocess.Popen(command, cwd=folder, env=os.environ | variables, stdout=log, stderr=log)
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds, process.returncode = time.perf_counter() - start, os.waitstatus_to_exitcode(status)
-        if process.returncode:
-            log.seek(0)
-            sys.exit(f"{' '.join(command)} failed:\n{log.read()[-2000:]}")
-    return seconds, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
 
 
 def first_compile(folder, _options):
     yield (
         "first picture, with no kernels compiled",
-        run(folder, "render", "hall", *SMALL, TYNDALL_CACHE="new")[0],
+        run_tyndall(folder, "render", "hall", *SMALL, TYNDALL_CACHE="new")[0],
         30,
         "s",
     )
 
 
 def warm_start(folder, _options):
-    yield "warm 64 x 64 PNG at 16 spp", min(run(folder, "render", "hall", *SMALL)[0] for _ in range(4)), 1.5, "s"
-    yield "--help", min(run(folder, "--help")[0] for _ in range(4)), 0.3, "s"
+    yield (
+        "warm 64 x 64 PNG at 16 spp",
+        min(run_tyndall(folder, "render", "hall", *SMALL)[0] for _ in range(4)),
+        1.5,
+        "s",
+    )
+    yield "--help", min(run_tyndall(folder, "--help")[0] for _ in range(4)), 0.3, "s"
 
 
 def many_triangles(folder, options):
     for count in (200, options.triangles):
-        model = loading.generated(folder, "glb", count, None)
-        seconds, memory = run(folder, "render", model, "--size", "16x16", "--spp", 1, "-o", "ring.exr")
+        model = loading.generated(folder, "glb", count)
+        seconds, memory = run_tyndall(folder, "render", model, "--size", "16x16", "--spp", 1, "-o", "ring.exr")
     yield f"{count:,} triangles, to a first picture", seconds, 20, "s"
     yield f"{count:,} triangles, peak memory", memory, 2000, "MB"
 
 
 def write_blobs(path, voxel_count, gap):
     """Eight balls of smoke at the corners of a cube, `gap` voxels apart."""
-    import bpy
-
-    bpy.utils.expose_bundled_modules()
-    import openvdb
-
     side = 8 * max(1, round((voxel_count / 8 * 6 / np.pi) ** (1 / 3) / 8))
     ball = np.maximum(1 - (np.mgrid[(slice(-1, 1, side * 1j),) * 3] ** 2).sum(0), 0).astype(np.float32)
-    grid = openvdb.FloatGrid()
-    grid.name, grid.transform = "density", openvdb.createLinearTransform(1 / side)
-    for corner in itertools.product((0, side + gap), repeat=3):
-        grid.copyFromArray(ball, corner)
-    openvdb.write(path, grids=[grid])
-    return grid.activeVoxelCount()
+    return in_blender.write_vdb(path, [(ball, at) for at in itertools.product((0, side + gap), repeat=3)], 1 / side)
 
 
 def grid_memory(folder, options):
@@ -78,14 +58,14 @@ def grid_memory(folder, options):
 
     def written(voxel_count, gap):
         path = Path(folder) / f"{voxel_count}-{gap}.vdb"
-        return path, in_blender.call(options.blender, __file__, write_blobs, path, voxel_count, gap)
+        return path, call(PEERS_PYTHON, __file__, write_blobs, path, voxel_count, gap)
 
     def measured(voxel_count, gap):
         path, active = written(voxel_count, gap)
-        return active, in_blender.call(sys.executable, loading.__file__, loading.tyndall_cost, tiny, path)[-1]
+        return active, call(sys.executable, loading.__file__, loading.tyndall_cost, tiny, path)[-1]
 
     tiny = written(1000, 0)[0]
-    in_blender.call(sys.executable, loading.__file__, loading.tyndall_cost, tiny, tiny)  # Compiling raises the peak.
+    call(sys.executable, loading.__file__, loading.tyndall_cost, tiny, tiny)  # Compiling raises the peak.
     active, near = measured(options.voxels, 0)
     yield f"{active:,} voxels in blobs that touch", near, 10 + 50e-6 * active, "MB"
     yield "the same blobs, 100,000 voxels apart", measured(options.voxels, 100_000)[1], 10 + 1.5 * near, "MB"
@@ -94,8 +74,8 @@ def grid_memory(folder, options):
 
 
 def large_picture(folder, _options):
-    run(folder, "render", "lens", *SMALL)
-    memory = run(folder, "render", "lens", "--size", "3840x2160", "--spp", 1, "-o", "large.png")[1]
+    run_tyndall(folder, "render", "lens", *SMALL)
+    memory = run_tyndall(folder, "render", "lens", "--size", "3840x2160", "--spp", 1, "-o", "large.png")[1]
     yield "denoised 4K PNG of caustics in fog, peak memory", memory, 2000, "MB"
 
 
@@ -106,7 +86,6 @@ def main():
     parser.add_argument("--4k", dest="large", action="store_true", help="also the memory of a denoised 4K picture")
     parser.add_argument("--triangles", type=int, default=5_000_000)
     parser.add_argument("--voxels", type=int, default=2_000_000, help="in the smaller grids")
-    parser.add_argument("--blender", default=in_blender.USUAL_PYTHON, help="a Python that has the bpy package")
     options = parser.parse_args()
     checks["4k"] = large_picture
     if unknown := set(options.checks) - checks.keys():
@@ -126,5 +105,5 @@ def main():
 
 
 if __name__ == "__main__":
-    in_blender.answer_call(globals())
+    answer_call(globals())
     sys.exit(int(main()))

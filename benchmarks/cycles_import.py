@@ -15,6 +15,7 @@ from pathlib import Path
 import in_blender
 import numpy as np
 from PIL import Image
+from processes import PEERS_PYTHON, call
 
 import tyndall
 from tyndall import contents
@@ -39,7 +40,7 @@ def in_cycles(scene, model, options):
     with tempfile.TemporaryDirectory() as folder:
         output = f"{folder}/picture.npy"
         view = (world_from_camera.tolist(), FOV, options.size, options.spp)
-        in_blender.call(options.blender, in_blender.__file__, in_blender.picture, model, scene.sky.file, *view, output)
+        call(PEERS_PYTHON, in_blender.__file__, in_blender.picture, model, scene.sky.file, *view, output)
         return np.load(output)
 
 
@@ -69,7 +70,6 @@ def main():
     parser.add_argument("--spp", type=int, default=128)
     parser.add_argument("--within", type=float, default=0.06, help="the largest difference that passes")
     parser.add_argument("--sheet", help="where to save the pictures: Tyndall, Cycles and their difference")
-    parser.add_argument("--blender", default=in_blender.USUAL_PYTHON, help="a Python that has the bpy package")
     options = parser.parse_args()
     warnings.simplefilter("ignore", tyndall.InputWarning)
     print("| model | mean | difference | noise |\n|---|---|---|---|")

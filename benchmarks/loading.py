@@ -1,6 +1,6 @@
 """Time from a file to a first picture, against Blender's importer and Cycles.
 
-    python benchmarks/loading.py [--formats glb obj] [--blender PYTHON] [FILE ...]
+    python benchmarks/loading.py [--formats glb obj] [FILE ...]
 
 Each measurement is a fresh process that first shows a tiny file of the same format, so that start-up is not counted.
 It then reads the file, builds what it needs and renders 16 x 16 pixels at one sample. Cycles builds only as part of a
@@ -17,6 +17,7 @@ import time
 from pathlib import Path
 
 import in_blender
+from processes import PEERS_PYTHON, answer_call, call, cost
 
 SIZES = dict.fromkeys(("glb", "obj", "ply", "stl"), (5_000, 270_000, 2_700_000)) | {
     "vdb": (20_000, 1_100_000, 11_000_000)
@@ -25,7 +26,7 @@ SIZES = dict.fromkeys(("glb", "obj", "ply", "stl"), (5_000, 270_000, 2_700_000))
 
 
 def tyndall_cost(warm_up, path):
-    """As `in_blender.cost`, after the seconds that reading and building alone take."""
+    """As `processes.cost`, after the seconds that reading and building alone take."""
     import tyndall
     from tyndall.contents import gather
     from tyndall.world.world import build_world
@@ -41,28 +42,28 @@ def tyndall_cost(warm_up, path):
         building[file] = time.perf_counter() - start
         tyndall.render(scene, spp=1, size=(16, 16))
 
-    seconds, memory = in_blender.cost(first_picture, warm_up, path)
+    seconds, memory = cost(first_picture, warm_up, path)
     return building[path], seconds, memory
 
 
-def generated(folder, kind, size, blender):
+def generated(folder, kind, size):
     path = Path(folder) / f"{size}.{kind}"
     if path.exists():
         return path
     if kind == "vdb":
-        in_blender.call(blender, in_blender.__file__, in_blender.write_cloud, path, size)
+        call(PEERS_PYTHON, in_blender.__file__, in_blender.write_cloud, path, size)
     else:
         subprocess.run([sys.executable, Path(__file__).with_name("model_files.py"), path, str(size)], check=True)
     return path
 
 
-def measure(path, folder, blender):
+def measure(path, folder):
     """Print a row of the table, and return Tyndall's seconds and megabytes, and Blender's seconds."""
-    warm_up = generated(folder, path.suffix[1:].replace("gltf", "glb"), 200, blender)
+    warm_up = generated(folder, path.suffix[1:].replace("gltf", "glb"), 200)
     megabytes = path.stat().st_size / 1e6
     tries = range(3 if megabytes < 2 else 1)
-    seconds, shown, memory = min(in_blender.call(sys.executable, __file__, tyndall_cost, warm_up, path) for _ in tries)
-    theirs = min(in_blender.call(blender, in_blender.__file__, in_blender.loading_cost, warm_up, path) for _ in tries)
+    seconds, shown, memory = min(call(sys.executable, __file__, tyndall_cost, warm_up, path) for _ in tries)
+    theirs = min(call(PEERS_PYTHON, in_blender.__file__, in_blender.loading_cost, warm_up, path) for _ in tries)
     cells = f"{megabytes:.1f} | {seconds:.3f} | {shown:.3f} | {theirs[0]:.3f} | {memory:.0f} | {theirs[1]:.0f}"
     print(f"| {path.name} | {cells} |", flush=True)
     return seconds, memory, theirs[0]
@@ -72,14 +73,13 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("files", nargs="*", type=Path, help="your own files, in place of the generated ones")
     parser.add_argument("--formats", nargs="+", choices=SIZES, default=list(SIZES))
-    parser.add_argument("--blender", default=in_blender.USUAL_PYTHON, help="a Python that has the bpy package")
     options = parser.parse_args()
     print("| file | MB | built, s | first picture, s | Blender, s | Tyndall, MB | Blender, MB |\n" + "|---" * 7 + "|")
     rows, growths = [], {}
     with tempfile.TemporaryDirectory() as folder:
-        rows += [measure(path.resolve(), folder, options.blender) for path in options.files]
+        rows += [measure(path.resolve(), folder) for path in options.files]
         for kind in () if options.files else options.formats:
-            rows += [measure(generated(folder, kind, n, options.blender), folder, options.blender) for n in SIZES[kind]]
+            rows += [measure(generated(folder, kind, n), folder) for n in SIZES[kind]]
             growths[kind] = (rows[-1][0] / rows[-2][0], rows[-1][1] / max(rows[-2][1], 1))
     for kind, (slower, memory) in growths.items():
         print(f"{kind}: ten times the size takes {slower:.1f} times as long, and {memory:.1f} times the memory")
@@ -87,5 +87,5 @@ def main():
 
 
 if __name__ == "__main__":
-    in_blender.answer_call(globals())
+    answer_call(globals())
     sys.exit(int(main()))
