@@ -1,6 +1,7 @@
 """Bakes kept in the user's cache folder, under a hash of what they were made from."""
 
 import contextlib
+import dataclasses
 import functools
 import inspect
 import zipfile
@@ -67,7 +68,10 @@ def keep(baked: Baked[Any], scene: Scene, settings: Any) -> None:
 def _path(kind: type[BaseModel], scene: Scene, settings: Any) -> Path:
     scene = complete(scene)
     contents = gather(scene)
-    held = contents.shapes, contents.lights, contents.volumes, contents.sky, scene.render.max_bounces
+    # A fitted volume's own light is no part of any bake.
+    dense = [volume for volume in contents.volumes if max(volume.density) > 0]
+    volumes = [dataclasses.replace(own, fog=own.fog.model_copy(update={"light": None})) for own in dense]
+    held = contents.shapes, contents.lights, volumes, contents.sky, scene.render.max_bounces
     return cache_folder() / "bakes" / f"{kind.__name__}-{digest(_code_of(kind), held, settings)}.zip"
 
 

@@ -8,6 +8,7 @@ from typer import Argument, Option
 
 from tyndall.cli.compare import compare
 from tyndall.cli.export import export
+from tyndall.cli.fit import fit
 from tyndall.cli.options import Camera, Changes, Fog, Size, Up
 from tyndall.cli.render import render
 from tyndall.cli.serve import serve
@@ -37,7 +38,7 @@ def tyndall(
     """Tyndall renders light in fog. Try: tyndall render hall"""
 
 
-for command in (render, export, serve, compare):
+for command in (render, fit, export, serve, compare):
     app.command()(command)
 
 

@@ -54,15 +54,12 @@ class Leaves(NamedTuple):
 
 def space_of(contents: Contents, assembly: Assembly, world: World) -> Space:
     lamps = np.asarray(world.lights.lamps)["position"].astype(float)
-    outlines = [fog_outline(volume) - assembly.origin for volume in contents.volumes]
+    volumes = [volume for volume in contents.volumes if max(volume.density) > 0]
+    outlines = [fog_outline(volume) - assembly.origin for volume in volumes]
     points = np.concatenate([assembly.boxes.reshape(-1, 3), lamps, *outlines])
     low, high = (points.min(0), points.max(0)) if len(points) else (-np.ones(3), np.ones(3))
     size = max(float((high - low).max()), 1e-3)
-    paths = [
-        1 / max(own.density)
-        for own, ends in zip(contents.volumes, outlines, strict=True)
-        if not len(ends) and max(own.density)
-    ]
+    paths = [1 / max(own.density) for own, ends in zip(volumes, outlines, strict=True) if not len(ends)]
     side = 1.03 * (size + 2 * min(_FREE_PATHS * min(paths, default=0), 30 * max(size, 1)))
     endless = [[-np.inf] * 3, [np.inf, world.fog_ceiling, np.inf]]
     boxes = [[ends.min(0), ends.max(0)] if len(ends) else endless for ends in outlines]
