@@ -152,3 +152,30 @@ def test_help_loads_no_heavy_library():
     )
     assert "render" in run.stdout
     assert not {line.split("|")[-1].strip() for line in run.stderr.splitlines()} & {"numpy", "numba", "tyndall.scene"}
+
+
+def test_passes_get_files_of_their_own_unless_an_output_can_hold_them(tyndall):
+    assert tyndall("render", "wall.toml", "-o", "a.png", "--passes", "depth,clear", "--no-denoise").status == 0
+    assert tyndall("render", "wall.toml", "-o", "b.npz", "--passes", "depth", "--passes", "clear").status == 0
+    assert files() == ["a.clear.png", "a.passes.exr", "a.png", "b.npz", "wall.toml"]
+    assert np.load("b.npz")["clear"].mean() == pytest.approx(2, rel=0.01)
+
+
+def test_resume_adds_samples_and_refuses_a_changed_scene(tyndall):
+    command = ["render", "wall.toml", "-o", "out.exr", "--size", "32x32", "--resume", "--spp"]
+    assert "starts afresh" in tyndall(*command, "10").err
+    assert "Resuming from 10 spp" in tyndall(*command, "12").err
+    before, outcome = Path("out.exr").read_bytes(), tyndall(*command, "14", "--set", "fog.0.density=0.3")
+    assert (outcome.status, files(), Path("out.exr").read_bytes()) == (2, ["out.exr", "wall.toml"], before)
+
+
+def test_being_asked_to_end_saves_a_checkpoint(tyndall, monkeypatch):
+    def end(report, news):
+        if news.samples and not sent:
+            sent.append(True)
+            signal.raise_signal(signal.SIGTERM)
+
+    sent = []
+    monkeypatch.setattr(progress.ProgressReport, "update", end)
+    assert tyndall("render", "wall.toml", "-o", "out.exr", "--time", "1m").status == 130
+    assert "out.exr.checkpoint" in files()

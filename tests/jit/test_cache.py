@@ -53,3 +53,9 @@ tyndall.render(tyndall.Scene(camera=camera, sky=tyndall.Sky(), objects=[tyndall.
 """
     exec(script, {})
     subprocess.run([sys.executable, "-c", script + "assert 'numba' not in sys.modules"], check=True)
+
+
+def test_each_kind_of_processor_has_its_own_code_in_a_shared_cache(folder, monkeypatch):
+    compilations()
+    monkeypatch.setattr("tyndall.jit.cache.processor", lambda: ("generic", ""))
+    assert [compilations(), compilations(), len(list(folder.rglob("*.bin")))] == [1, 0, 2]

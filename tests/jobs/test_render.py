@@ -10,7 +10,8 @@ import tyndall
 from support.pictures import pixels, shot
 from support.rooms import BULB, HAZE, PANEL, lumps, room, wall
 from tyndall.jobs.progress import Interrupted
-from tyndall.jobs.threads import Threads
+from tyndall.jobs.threads import Threads, usable_cores
+from tyndall.world import world
 
 METHODS = ["path", "whitted", "forward"]
 BUSY = room(finish={"type": "glass"}, lights=[BULB, PANEL], fog=[HAZE, lumps()])
@@ -140,3 +141,34 @@ def test_a_path_in_place_of_a_scene_points_to_load():
 
 def test_numpy_numbers_serve_as_options():
     assert tyndall.render(room(), spp=np.int64(2), seed=np.uint32(2**32 - 1), size=np.array([8, 4])).spp == 2
+
+
+@pytest.mark.parametrize(
+    ("files", "slurm", "cores"),
+    [
+        ({}, "", 16),
+        ({}, "3", 3),
+        ({"cpu.max": "max 100000"}, "", 16),
+        ({"cpu.max": "250000 100000"}, "8", 3),
+        ({"cpu/cpu.cfs_quota_us": "-1", "cpu/cpu.cfs_period_us": "100000"}, "", 16),
+        ({"cpu/cpu.cfs_quota_us": "50000", "cpu/cpu.cfs_period_us": "100000"}, "", 1),
+    ],
+)
+def test_threads_default_to_the_cores_allotted(files, slurm, cores, tmp_path, monkeypatch):
+    (tmp_path / "cpu").mkdir()
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    monkeypatch.setattr("os.sched_getaffinity", lambda _: range(16), raising=False)
+    monkeypatch.setattr("tyndall.jobs.threads._CONTROL_GROUPS", tmp_path)
+    monkeypatch.setenv("SLURM_CPUS_PER_TASK", slurm)
+    assert usable_cores() == cores
+
+
+def test_what_is_kept_between_renders_follows_each_change():
+    scene, options = room(lights=[BULB, PANEL]), {"spp": 1, "size": (8, 8)}
+    for change in ({"lights.0.intensity": 9}, {"lights.1.position": [0, 1, 0]}, {"sky.color": 2, "objects.0": None}):
+        tyndall.render(scene, **options)
+        scene = scene.updated(change)
+        kept = tyndall.render(scene, **options)
+        world._last_lit.clear()
+        np.testing.assert_array_equal(kept, tyndall.render(scene, **options))

@@ -76,14 +76,14 @@ def ptx(kernel: DeviceFunction) -> str:
     return str(machine.emit_assembly(as_on_gpu(kernel, machine)))
 
 
-def as_on_gpu(kernel: DeviceFunction, machine: Any, *helpers: str) -> Any:
-    """The GPU's form of a kernel, for any machine. A CPU needs `helpers` that stand in for CUDA's registers."""
+def as_on_gpu(kernel: DeviceFunction, machine: Any) -> Any:
+    """The GPU's form of a kernel, for any machine. On a CPU it calls functions named after CUDA's registers."""
 
     def thread_entry(top: frontend.Translation) -> str:
         return _thread_entry(top, machine.triple.startswith("nvptx"))
 
     entry = thread_entry if isinstance(kernel, Parallel) else _entry
-    return _optimised(kernel, entry, machine, _compress_by_table(), _NO_PREFETCH, *helpers)
+    return _optimised(kernel, entry, machine, _compress_by_table(), _NO_PREFETCH)
 
 
 def _optimised(

@@ -31,7 +31,7 @@ _PIXELS_PER_SECOND = 1e7
 _WORTH_KEEPING, _TOO_DEAR_FOR_THE_SHELF = 60.0, 600.0
 """Seconds that a finished render took."""
 _SHELF_BYTES = 2 << 30
-_NOWHERE, _REPLACED = "cache", "replaced"
+_NOWHERE = "cache"
 
 
 class Provisional(NamedTuple):
@@ -55,19 +55,20 @@ class Checkpoints:
 
     def resume(self, spp: int) -> Exposure | None:
         """The most advanced checkpoint of this render. Raises `InputError` if the named file is of another."""
-        named = [self._path] if self._path and self._path.exists() else self._shelved("*", self._tag) * bool(self._path)
-        for path in named:
-            if read_about(path).fingerprint != self.order.fingerprint:
-                raise InputError(
-                    f"Cannot resume from {path}: the scene, its files, the size, the seed, the method or the `fog` "
-                    "pass have changed since. Change them back, or do not resume, to start afresh."
-                )
+        named = [] if self._path is None else [self._path] if self._path.exists() else _shelved("*", self._tag)
+        others = [path for path in named if read_about(path).fingerprint != self.order.fingerprint]
+        own = {*named, *_shelved(self._name, f"{self._tag}*")} - {*others}
+        if others and not own:
+            raise InputError(
+                f"Cannot resume from {others[0]}: the scene, its files, the size, the seed, the method or the `fog` "
+                "pass have changed since. Change them back, or do not resume, to start afresh."
+            )
         usable = []
-        for path in {*named, *self._shelved(self.order.fingerprint, "*")}:
+        for path in {*own, *_shelved(self._name, "*")}:
             with contextlib.suppress(InputError):
-                about, own = read_about(path), path in named or path == self._shelf_path(self._tag)
-                if not about.brief and (own or (about.samples <= spp and not self.order.brief)):
-                    usable.append((about.samples, own, path, about.seconds))
+                about = read_about(path)
+                if not about.brief and (path in own or (about.samples <= spp and not self.order.brief)):
+                    usable.append((about.samples, path in own, path, about.seconds))
         for _, _, path, seconds in sorted(usable, reverse=True):
             try:
                 read_sums(path, exposure := Exposure(self.order))
@@ -75,7 +76,7 @@ class Checkpoints:
                 if path == self._path:
                     raise
             else:
-                self._in_use, self._cleared, self.earlier_seconds = True, True, seconds
+                self._in_use, self._cleared, self.earlier_seconds = True, not others, seconds
                 return exposure
         return None
 
@@ -86,7 +87,7 @@ class Checkpoints:
 
     def save(self, exposure: Exposure, seconds: float) -> None:
         """Of an unfinished render. If the disk is full, the checkpoint before stays, and the render goes on."""
-        self._write(exposure, seconds, self._path, self._shelf_path(self._tag))
+        self._write(exposure, seconds, self._path, self._on_shelf)
 
     def finish(self, exposure: Exposure, seconds: float) -> None:
         """Keep a finished render, so that samples can be added, unless making it again would be about as quick."""
@@ -95,12 +96,12 @@ class Checkpoints:
             if total >= _WORTH_KEEPING:
                 self.save(exposure, seconds)
             elif self._in_use:
-                _remove(self._shelf_path(self._tag))
+                _remove(self._on_shelf)
         elif not self._provisional or total >= _TOO_DEAR_FOR_THE_SHELF:
-            if self._write(exposure, seconds, self._path, self._shelf_path(self._tag)) == self._path:
-                _remove(self._shelf_path(self._tag))
+            if self._write(exposure, seconds, self._path, self._on_shelf) == self._path:
+                _remove(self._on_shelf)
         elif self._in_use or total >= self._affordable_gap or self._affordable_gap < _SOONEST:
-            places = self._shelf_path(self._tag), self._path if self._in_use else None
+            places = self._on_shelf, self._path if self._in_use else None
             if self._write(exposure, seconds, *places) == places[0]:
                 _remove(self._path)
         else:
@@ -135,19 +136,25 @@ class Checkpoints:
     def _clear_the_way(self) -> None:
         """What an earlier render left under this name goes on the shelf, where resuming that one still finds it."""
         if self._path is not None and not self._cleared:
-            for path in (*self._shelved("*", self._tag), self._path):
+            for path in (*_shelved("*", self._tag), self._path):
                 with contextlib.suppress(OSError, InputError):
                     about = read_about(path)
-                    kept = _shelf() / f"{_hash_of_text(about.fingerprint)}-{_REPLACED}{about.samples}{SUFFIX}"
+                    kept = _shelf() / f"{_hash_of_text(about.fingerprint)}-{self._tag}.{about.samples}{SUFFIX}"
                     kept.parent.mkdir(parents=True, exist_ok=True)
                     shutil.move(path, kept)
         self._cleared = True
 
-    def _shelf_path(self, tag: str) -> Path:
-        return _shelf() / f"{_hash_of_text(self.order.fingerprint)}-{tag}{SUFFIX}"
+    @property
+    def _name(self) -> str:
+        return _hash_of_text(self.order.fingerprint)
 
-    def _shelved(self, fingerprint: str, tag: str) -> list[Path]:
-        return list(_shelf().glob(f"{'*' if fingerprint == '*' else _hash_of_text(fingerprint)}-{tag}{SUFFIX}"))
+    @property
+    def _on_shelf(self) -> Path:
+        return _shelf() / f"{self._name}-{self._tag}{SUFFIX}"
+
+
+def _shelved(name: str, tag: str) -> list[Path]:
+    return list(_shelf().glob(f"{name}-{tag}{SUFFIX}"))
 
 
 def _shelf() -> Path:

@@ -14,7 +14,6 @@ from tyndall.scene import Scene
 from tyndall.trace.sightlines import Sightline, trace_sightline
 from tyndall.world.camera import lens_record
 
-_GRID_SAMPLES = 64
 _TO_OPENCV = np.array([1.0, -1.0, -1.0])
 """Our cameras have Y up and Z back, and OpenCV's have Y down and Z ahead."""
 
@@ -25,9 +24,9 @@ def sightline_passes(order: Order, names: Collection[str], threads: int) -> dict
     if not wanted:
         return {}
     lines, (width, height) = rows(Sightline, order.pixels), order.view.render.size
-    samples = _GRID_SAMPLES if "transmittance" in wanted else 1
+    survey = (order if "transmittance" in wanted else order.without_fog()).survey()
     with Threads(threads, lambda: None) as pool:
-        Cpu(pool.run).launch(trace_sightline, order.pixels, order.survey().world, order.seed, samples, lines)
+        Cpu(pool.run).launch(trace_sightline, order.pixels, survey.world, lines)
     if order.view.camera.type == "panorama":
         lines["depth"] = lines["distance"]
     lines["transmittance"] = lines["transmittance"].clip(0, 1)

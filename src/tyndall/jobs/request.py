@@ -57,7 +57,11 @@ class Request:
         )
 
     def staged(self, scene: Scene) -> Scene:
-        return complete(scene if self.size is None else scene.updated({"render.size": self.size}))
+        if self.size is not None:
+            # Only the settings are checked again, which saves a loop over a scene of many objects most of its time.
+            settings = Scene(render=scene.render).updated({"render.size": self.size}).render
+            scene = scene.model_copy(update={"render": settings})
+        return complete(scene)
 
     def samples(self, order: Order) -> int:
         """The most that each pixel gets."""

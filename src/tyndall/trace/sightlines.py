@@ -1,19 +1,22 @@
 """What the ray through the centre of each pixel meets: the passes that need no light."""
 
-from tyndall.jit import Array, Record, Vec, device, local, parallel
-from tyndall.optics.elementary import INFINITY
+from tyndall.jit import Array, Record, Vec, device, least, local, parallel
+from tyndall.optics.elementary import INFINITY, exp
+from tyndall.optics.fog_profiles import GRID
 from tyndall.optics.point import AIR, Point
-from tyndall.optics.sampler import Sampler
-from tyndall.optics.vectors import BLACK, WHITE, Ray, dot
-from tyndall.trace.film import start_pixel
+from tyndall.optics.vectors import BLACK, WHITE, Ray, dot, length
 from tyndall.trace.steps import first_ray
 from tyndall.world.attributes import Spot, color_and_coverage
+from tyndall.world.fog import Fogs
 from tyndall.world.geometry import BALL, MESH, NOTHING, Geometry, Hit, part_of, shape_of
 from tyndall.world.rays import nearest_hit
 from tyndall.world.solids import Interior, medium
-from tyndall.world.stretch import Stretch, find_stretch, transmittance
+from tyndall.world.stretch import Stretch, analytic_transmittance, extinction, find_stretch
 from tyndall.world.surfaces import describe, spot_of
 from tyndall.world.world import World
+
+_FEWEST_STEPS, _MOST_STEPS = 64.0, 4096.0
+_OPAQUE = 20.0
 
 
 class Sightline(Record):
@@ -25,13 +28,12 @@ class Sightline(Record):
 
 
 @parallel
-def trace_sightline(index: int, world: World, seed: int, samples: int, out: Array[Sightline]) -> None:
-    """A grid's transmittance is the mean of so many estimates. Any other fog's is exact."""
+def trace_sightline(index: int, world: World, out: Array[Sightline]) -> None:
     point, interior, line, width = local(Point), local(Interior), out[index], world.lens.width
     ray = first_ray(world, index % width + 0.5, index // width + 0.5, 0.0, 0.0, interior)  # From the lens's centre.
     hit = nearest_hit(world.geometry, ray)
     in_air = medium(interior) == AIR
-    line.transmittance = _through_fog(world, ray, hit.distance, index, seed, samples) if in_air else WHITE
+    line.transmittance = _through_fog(world.fogs, ray, hit.distance) if in_air else WHITE
     line.normal, line.albedo, line.distance, line.depth = BLACK, BLACK, INFINITY, INFINITY
     if hit.slot != NOTHING:
         describe(world.geometry, ray, hit, interior, point)
@@ -40,14 +42,20 @@ def trace_sightline(index: int, world: World, seed: int, samples: int, out: Arra
 
 
 @device
-def _through_fog(world: World, ray: Ray, distance: float, pixel: int, seed: int, samples: int) -> Vec:
-    sampler, stretch, share = local(Sampler), local(Stretch), BLACK
-    find_stretch(world.fogs, ray, distance, stretch)
-    count = samples if stretch.grids else 1
-    for sample in range(count):
-        start_pixel(sampler, world, seed, pixel, 0, sample)
-        share += transmittance(world.fogs, stretch, distance, sampler)
-    return share / count
+def _through_fog(fogs: Fogs, ray: Ray, distance: float) -> Vec:
+    """Analytic fog is exact. A grid is summed a voxel at a time, since noise would harm this pass more than bias."""
+    stretch, depth = local(Stretch), BLACK
+    find_stretch(fogs, ray, distance, stretch)
+    for index in range(stretch.count):
+        span = stretch.spans[index]
+        if span.shape == GRID:
+            steps = int(min(max((span.end - span.start) * length(span.step), _FEWEST_STEPS), _MOST_STEPS))
+            metres = (span.end - span.start) / steps
+            for step in range(steps):
+                depth += extinction(fogs, span, span.start + (step + 0.5) * metres) * metres
+                if least(depth) > _OPAQUE:
+                    break
+    return analytic_transmittance(fogs, stretch, distance) * exp(-depth)
 
 
 @device

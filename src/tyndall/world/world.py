@@ -1,6 +1,8 @@
 """Everything that kernels know of a scene, behind one pointer."""
 
-from dataclasses import dataclass
+import weakref
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,13 +12,14 @@ from tyndall.jit import Array, Record, Vec, Words, device, greatest
 from tyndall.optics.point import AIR
 from tyndall.optics.sampler import Sampler, sobol_table
 from tyndall.optics.vectors import Ray
-from tyndall.scene import Scene
-from tyndall.world.assembly import assemble, placed_boxes, with_panels
+from tyndall.scene import Light, Scene
+from tyndall.world.assembly import Assembly, assemble, placed_boxes, with_panels
 from tyndall.world.camera import Lens, lens_record
 from tyndall.world.fog import Fogs, build_fogs, fog_ceiling
 from tyndall.world.geometry import Geometry
 from tyndall.world.lights import Lights, build_lights, near_solids, panel_matrices
 from tyndall.world.rays import clear_between
+from tyndall.world.sky import sky_record
 from tyndall.world.solids import solid_transmittance
 from tyndall.world.stretch import fog_transmittance
 
@@ -51,13 +54,36 @@ class Survey:
     """Whether there is a point, a spot or a sun, whose caustics a camera path seldom or never finds."""
 
 
+class _Lit(NamedTuple):
+    """What depends on a scene's shapes and lights, and not on its camera or its fog."""
+
+    described: tuple[Light, ...]
+    panels: Floats
+    geometry: Geometry
+    lights: Lights
+    lamp_power: Floats
+
+
+_last_lit: "weakref.WeakKeyDictionary[Assembly, _Lit]" = weakref.WeakKeyDictionary()
+
+
+def _lit(assembly: Assembly, contents: Contents) -> _Lit:
+    """Whatever is the same as in the last scene with these shapes is not built again."""
+    last = _last_lit.get(assembly)
+    if last is None or last.described != contents.lights:
+        panels = panel_matrices(contents, assembly.origin)
+        geometry = last.geometry if last and np.array_equal(panels, last.panels) else with_panels(assembly, panels)
+        lights, lamp_power = build_lights(replace(contents, sky=None), assembly, geometry)
+        last = _last_lit[assembly] = _Lit(contents.lights, panels, geometry, lights, lamp_power)
+    sky = sky_record(contents.sky)
+    return last._replace(lights=replace(last.lights, sky=sky, has_sky=sky.mean_radiance > 0))
+
+
 def build_world(scene: Scene, contents: Contents) -> Survey:
     """The scene's camera is complete."""
     assembly = assemble(contents.shapes)
-    panels = panel_matrices(contents, assembly.origin)
-    geometry = with_panels(assembly, panels)
+    _, panels, geometry, lights, lamp_power = _lit(assembly, contents)
     fogs, fog_boxes = build_fogs(contents.volumes, assembly.origin)
-    lights, lamp_power = build_lights(contents, assembly, geometry)
     camera = scene.camera
     eye = np.array([camera.position], float) - assembly.origin
     reach = np.inf if camera.type == "orthographic" else camera.aperture / 2

@@ -1,9 +1,12 @@
 """From what `cluster` names to a Dask client."""
 
 import contextlib
+import functools
 import logging
 import os
-from collections.abc import Iterator
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
 from importlib.util import find_spec
 from typing import Any
 
@@ -33,10 +36,13 @@ def connected(cluster: Any, threads: int | None = None) -> Iterator[Any]:
             raise InputError("`cluster` is a Dask client that is closed or asynchronous. Give a plain, open one.")
         yield cluster
     elif isinstance(cluster, str) and cluster == "local":
-        with _local_cluster(threads or usable_cores()) as local, _client(local) as client:
+        with (
+            _local_cluster(threads or usable_cores()) as local,
+            contextlib.closing(distributed.Client(local, set_as_default=False)) as client,
+        ):
             yield client
     else:
-        with _client(cluster) as client:
+        with contextlib.closing(_client(cluster)) as client:
             yield client
 
 
@@ -53,7 +59,6 @@ def _local_cluster(threads: int) -> Any:
         dashboard_address="127.0.0.1:0",
         scheduler_kwargs={"dashboard": False},
         worker_dashboard_address="127.0.0.1:0",
-        dashboard=False,
         memory_limit=None,
         silence_logs=logging.CRITICAL,
     )
@@ -71,9 +76,28 @@ def _client(target: Any) -> Any:
     else:
         raise InputError(f'`cluster` should be a scheduler\'s address, "local" or a Dask client, not {target!r}.')
     try:
-        return Client(**where, timeout=_CONNECT_SECONDS, set_as_default=False)
+        return _in_time(functools.partial(Client, **where, timeout=_CONNECT_SECONDS, set_as_default=False))
     except (OSError, ValueError, TypeError, RuntimeError) as error:
+        reason = str(error) or "it does not answer"
         raise InputError(
-            f"No Dask scheduler can be reached at {target} ({error}). Give the address that `dask scheduler` prints, "
+            f"No Dask scheduler can be reached at {target} ({reason}). Give the address that `dask scheduler` prints, "
             "such as tls://host:8786, or `local`."
         ) from None
+
+
+def _in_time(connect: Callable[[], Any]) -> Any:
+    """Dask's own timeout does not cover a port that takes the connection and then says nothing."""
+    outcome: Future[Any] = Future()
+
+    def attempt() -> None:
+        try:
+            outcome.set_result(connect())
+        except Exception as error:
+            outcome.set_exception(error)
+
+    threading.Thread(target=attempt, name="dask connection", daemon=True).start()
+    try:
+        return outcome.result(1.25 * _CONNECT_SECONDS)
+    except BaseException:
+        outcome.add_done_callback(lambda late: late.exception() or late.result().close())
+        raise

@@ -9,7 +9,7 @@ import sys
 import threading
 from typing import TYPE_CHECKING
 
-from tyndall.jit import cache
+from tyndall.jit.cache import cache_folder, sources_key
 from tyndall.jit.functions import announce_compiling
 from tyndall.jobs.devices import GpuError, NoGpuError
 
@@ -74,8 +74,8 @@ def _gpu(card: "Card") -> "Gpu":
 
 def _verdict(card: "Card", insist: bool) -> str:
     """It is kept for as long as the card, its driver and our code stay the same."""
-    about = repr((card.name, card.driver_version)).encode() + cache.sources_key("jobs")
-    path = cache.cache_folder() / "gpus" / f"{hashlib.sha256(about).hexdigest()[:24]}.txt"
+    about = repr((card.name, card.driver_version)).encode() + sources_key("jobs")
+    path = cache_folder() / "gpus" / f"{hashlib.sha256(about).hexdigest()[:24]}.txt"
     with contextlib.suppress(OSError):
         verdict = path.read_text(errors="replace")
         if verdict == _PASSED or (verdict and not insist):

@@ -14,9 +14,15 @@ from tyndall.jobs.gpu.device import Gpu
 from tyndall.jobs.gpu.tracer import GpuTracer
 from tyndall.jobs.order import Order
 from tyndall.jobs.sampling import Exposure
+from tyndall.jobs.threads import Threads
 from tyndall.jobs.tracers import CpuTracer, Tracer
 from tyndall.scene import Scene
+from tyndall.trace.glance import Glance, glance_at
+from tyndall.trace.guide import plain_guide
+from tyndall.trace.passes import Plan, Run
 from tyndall.trace.path_method import PathMethod
+from tyndall.trace.pilot import Pilot
+from tyndall.world.world import Survey
 
 _SIDE, _BLOCK, _SAMPLES = 32, 8, 16
 _WHOLE, _BLOCKS = 0.015, 0.1
@@ -49,16 +55,24 @@ def trial_scene() -> Scene:
     )
 
 
+class _EagerPilot(Pilot):
+    def look_again(self, plan: Plan) -> Glance:
+        """It sees no noise, so joins are kept whether they pay or not."""
+        return self.glance._replace(pictures=np.zeros_like(self.glance.pictures))
+
+
+def plan_with_every_strategy(survey: Survey, seed: int, run: Run) -> Plan:
+    glance = glance_at(Plan(survey.world, plain_guide()), survey.world.lens, True, seed, run)
+    return _EagerPilot(survey, glance, seed, run).plan()
+
+
 def check(gpu: Gpu) -> None:
     """Raises `GpuError` unless the GPU draws what the CPU does."""
-
-    def run(jobs):  # type: ignore[no-untyped-def]
-        return [job() for job in jobs]
-
     order = Order.of(trial_scene())
-    plan = order.plan(order.survey(), run)
-    expected = _blocks(order, CpuTracer(PathMethod(plan, order.seed, run), run))
-    found = _blocks(order, GpuTracer(gpu, plan, order.seed, run))
+    with Threads(1, lambda: None) as pool:
+        plan = plan_with_every_strategy(order.survey(), order.seed, pool.run)
+        expected = _blocks(order, CpuTracer(PathMethod(plan, order.seed, pool.run), pool.run))
+        found = _blocks(order, GpuTracer(gpu, plan, order.seed, pool.run))
     whole, worst = abs(found.mean() / expected.mean() - 1), (abs(found - expected) / (expected + expected.mean())).max()
     if not (whole < _WHOLE and worst < _BLOCKS / 2):
         raise GpuError(f"a trial picture differs from the CPU's by {whole:.1%}, and in places by {2 * worst:.0%}.")
