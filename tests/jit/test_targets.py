@@ -14,14 +14,16 @@ import pytest
 import tyndall
 from support.rooms import BULB, HAZE, coarse_ball, room
 from tyndall.jit import backend
-from tyndall.jit.functions import Kernel
+from tyndall.jit.functions import Kernel, Parallel
 
 
 def every_kernel():
-    for package in map(importlib.import_module, ("tyndall.optics", "tyndall.world", "tyndall.trace")):
-        for found in pkgutil.iter_modules(package.__path__, f"{package.__name__}."):
+    """Of the renderer, and those of the bakes that a device launches."""
+    for name, kind in {"optics": Kernel, "world": Kernel, "trace": Kernel, "bake": Parallel}.items():
+        package = importlib.import_module(f"tyndall.{name}")
+        for found in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
             for value in vars(importlib.import_module(found.name)).values():
-                if isinstance(value, Kernel) and value.__module__ == found.name:
+                if isinstance(value, kind) and value.__module__ == found.name:
                     yield pytest.param(value, id=f"{found.name}.{value.__name__}")
 
 
@@ -34,7 +36,10 @@ def assembler():
 @pytest.mark.parametrize("kernel", list(every_kernel()))
 def test_a_kernel_compiles_for_cuda_in_single_precision(kernel, tmp_path):
     """Doubles, which most cards are slow at, are only loaded, added to and stored."""
-    text = backend.ptx(kernel)
+    launched = isinstance(kernel, Parallel)
+    text = kernel.ptx().decode() if launched else backend.ptx(kernel)
+    assert (".visible .entry entry(" in text) == launched
+    assert not launched or len(set(re.findall(r"entry_param_\d+", text))) == len(kernel.parameters)
     assert ".extern" not in text
     assert set(re.findall(r"^\s*(\w+)\S*\.f64", text, re.MULTILINE)) <= {"ld", "cvt", "add", "st"}
     if ptxas := assembler():

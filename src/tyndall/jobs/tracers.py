@@ -16,9 +16,12 @@ from tyndall.trace.path_method import PathMethod
 
 
 class Tracer(Protocol):
-    name: str
-    samples: NDArray[np.int64]
-    """For each row so far. The exposure may be behind."""
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def samples(self) -> NDArray[np.int64]:
+        """For each row so far. The exposure may be behind."""
 
     def expose(self, exposure: Exposure, goal: Goal) -> Iterator[None]:
         """Add samples until the goal is met, and yield after each batch. The exposure's rows must be level."""

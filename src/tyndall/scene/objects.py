@@ -1,6 +1,7 @@
 """The surfaces of a scene."""
 
 from typing import Literal, Self
+from weakref import WeakValueDictionary
 
 from pydantic import Field, StrictBool, StrictInt, model_validator
 
@@ -9,6 +10,9 @@ from tyndall.scene.problems import KeyProblem
 from tyndall.scene.sources import Colors, File, Triangles, TrimeshObject, Vectors
 from tyndall.scene.table import Table
 from tyndall.scene.values import Length, Seconds, Size3
+
+_checked: WeakValueDictionary[int, Table] = WeakValueDictionary()
+"""Meshes whose arrays were found sound. Pydantic would have them scanned again for each scene that holds them."""
 
 
 class _Object(Table):
@@ -73,6 +77,8 @@ class Mesh(_Object, Imported):
 
     @model_validator(mode="after")
     def _check_data(self) -> Self:
+        if _checked.get(id(self)) is self:
+            return self
         if self.vertices is None:
             for key in ("faces", "normals", "colors"):
                 if getattr(self, key) is not None:
@@ -91,6 +97,7 @@ class Mesh(_Object, Imported):
                 raise KeyProblem(key, f"should have a row for each of the {count} vertices, not {len(rows)} rows.")
         if self.colors is not None and not ((self.colors >= 0) & (self.colors <= 1)).all():
             raise KeyProblem("colors", "should be linear, from 0 to 1. For 8-bit colours, use (colors / 255) ** 2.2.")
+        _checked[id(self)] = self
         return self
 
 

@@ -1,5 +1,7 @@
 """From what `cluster` names to a Dask client."""
 
+# mypy: disable-error-code="no-untyped-call"
+
 import contextlib
 import functools
 import logging

@@ -11,7 +11,7 @@ from time import monotonic
 from typing import Any, NamedTuple
 
 from distributed import KilledWorker
-from distributed.comm import CommClosedError
+from distributed.comm.core import CommClosedError
 
 from tyndall.jit.cache import sources_key
 from tyndall.jobs.cluster.parcels import Parcel

@@ -1,10 +1,12 @@
 """Many pictures on a cluster: each task is a whole frame."""
 
+# mypy: disable-error-code="no-untyped-call"
+
 import dataclasses
 from collections.abc import Callable, Iterator
 from typing import Any
 
-import cloudpickle
+from distributed.protocol import pickle
 
 from tyndall.image import Frame
 from tyndall.jobs.cluster.crew import Crew, Task
@@ -18,7 +20,7 @@ from tyndall.jobs.request import Request
 
 def _render(desk: Desk, job: tuple[Order, Request], finish: bytes) -> Any:
     order, request = job
-    return cloudpickle.loads(finish)(render_order(order, dataclasses.replace(request, threads=desk.threads)))
+    return pickle.loads(finish)(render_order(order, dataclasses.replace(request, threads=desk.threads)))
 
 
 def render_orders(
@@ -26,7 +28,7 @@ def render_orders(
 ) -> Iterator[Any]:
     """What `finish` makes of each frame, in order. If `jobs` raises, the frames before are still given."""
     failures: list[Exception] = []
-    packed_finish = cloudpickle.dumps(finish)
+    packed_finish = pickle.dumps(finish)
 
     def supply(_: str) -> Task | None:
         try:
