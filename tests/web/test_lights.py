@@ -157,7 +157,7 @@ def on_walls(random):
 @pytest.mark.parametrize("fitted", [False, True])
 @pytest.mark.parametrize("kind", ["sun", "spot", "point"])
 def test_no_light_enters_a_sealed_room(page, kind, fitted):
-    """Walls of 5 cm let none in, even at a corner. With no thickness, only texels on the room's outline are in doubt."""
+    """Walls of 5 cm let none in, even at a corner. With no thickness, only texels on the outline are in doubt."""
     points, normals = on_walls(np.random.default_rng(1))
     facing = ((np.array([4, 8, 3]) - points * (kind != "sun")) * normals).sum(1) > 0
     light = ABOVE[kind] | {"position": [4, 8, 3]}

@@ -1,10 +1,10 @@
-"""The viewer's surfaces and sky, against the path tracer and closed forms. No light is baked: that has its own tests."""
+"""The viewer's surfaces and sky, against the path tracer and closed forms. No light is baked."""
 
 import numpy as np
 import pytest
-from support.gltf_files import Gltf, encoded
 
 import tyndall
+from support.gltf_files import Gltf, encoded
 from tyndall.image.tone import developed, white_balance_matrix
 
 PANE = 0.96 / 1.04

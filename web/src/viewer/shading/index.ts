@@ -5,6 +5,7 @@ import {
   type Camera,
   MathUtils,
   Matrix3,
+  PerspectiveCamera,
   type Scene,
   type Material as ThreeMaterial,
   Vector3,
@@ -19,6 +20,7 @@ import { type SurfaceMaterial, surfaceMaterial, type Textures, type Uniforms } f
 import { Reach } from "./reach";
 import { Reflections } from "./reflections";
 import { type FetchBytes, SkyMesh } from "./sky";
+import { Solids } from "./solids";
 import { survey } from "./survey";
 
 export interface Look {
@@ -54,6 +56,7 @@ export class Shading {
   #shared: Uniforms;
   #materials = new Set<SurfaceMaterial>();
   #lamps = new Lamps();
+  #solids = new Solids();
   #reach = new Reach();
   #reflections: Reflections;
   #sky: SkyMesh;
@@ -145,13 +148,17 @@ export class Shading {
     this.#adopted = key;
 
     const { outputKind, scatters, bounces } = this.#own;
-    const flat = "isPerspectiveCamera" in camera && !renderer.xr.isPresenting && !LEAN.includes(fog.quality);
+    const flat = camera instanceof PerspectiveCamera && !renderer.xr.isPresenting && !LEAN.includes(fog.quality);
     // The fog's hook would draw the shadows from within the first probe, without the object that it stands in.
     fog.lights.frozen = false;
     if (this.#reflections.probes.busy) fog.lights.update(renderer, this.scene, camera);
     fog.lights.frozen = this.#reflections.probes.busy;
     [outputKind.value, scatters.value] = [REFLECTION, bounces.value];
+    this.#solids.face();
     this.#reflections.draw(this.linear, flat ? camera : undefined);
+    // The margin is for the near plane, which may cut into a body, and for a headset's eyes.
+    if (camera instanceof PerspectiveCamera)
+      this.#solids.face(visitor, 3 * camera.near + (renderer.xr.isPresenting ? 0.5 : 0));
     [outputKind.value, scatters.value] = [this.linear ? RAW : SCREEN, 1];
     fog.lights.frozen = false;
     return this.#reflections.probes.busy;
@@ -179,6 +186,7 @@ export class Shading {
   #survey(visitor: Vector3): void {
     const found = survey(this.scene, this.#sky);
     this.#bounds = found.bounds;
+    this.#solids.set(found.opaque);
     this.#reflections.arrange(found, visitor, this.#detail);
     this.#adopted = "";
   }

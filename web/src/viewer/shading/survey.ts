@@ -16,13 +16,15 @@ export interface Shiny {
 
 export interface Survey {
   shiny: Shiny[];
+  /** The meshes that hide all that is behind them. */
+  opaque: Mesh[];
   /** Around every surface. */
   bounds: Box3;
 }
 
 /** Also gives each glass mesh the materials that suit its shape. */
 export function survey(scene: Object3D, sky: Object3D): Survey {
-  const found: Survey = { shiny: [], bounds: new Box3() };
+  const found: Survey = { shiny: [], opaque: [], bounds: new Box3() };
   scene.updateMatrixWorld();
   scene.traverse((object) => {
     const mesh = object as Mesh;
@@ -36,6 +38,7 @@ export function survey(scene: Object3D, sky: Object3D): Survey {
     mesh.material = material.tint ? [material.tint, material] : material;
     if (material.tint)
       mesh.geometry.groups = [0, 1].map((materialIndex) => ({ start: 0, count: Infinity, materialIndex }));
+    if (!material.transparent && !material.own.MASK) found.opaque.push(mesh);
     if (material.sheen)
       found.shiny.push({ mesh, material, sheen: material.sheen, bounds, thickness: bulk?.thickness ?? 0 });
   });
