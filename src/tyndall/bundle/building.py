@@ -27,6 +27,7 @@ from tyndall.fitting import quick_fit
 from tyndall.image.tone import white_balance_matrix
 from tyndall.scene import Camera, Scene
 from tyndall.staging import complete
+from tyndall.trace.passes import Run
 from tyndall.world.assembly import assemble
 
 SlowPart = Literal["light", "fit", "voxels", "cards", "poster", "views"]
@@ -51,6 +52,7 @@ def build(
     previous: Bundle | None = None,
     without: Collection[SlowPart] = (),
     progress: Callable[[str], object] | None = None,
+    run: Run | None = None,
 ) -> Bundle:
     """Make what those techniques need to draw a scene.
 
@@ -58,6 +60,7 @@ def build(
         effort: The share of the usual time that baking takes.
         without: Parts that are not made. Each is taken over from `previous` as it is, or is absent.
         progress: Told what is made next. It may raise to stop.
+        run: Does the jobs of the voxels and cards, and may likewise raise; by default on every core.
     """
     scene = complete(scene)
     contents = gather(scene)
@@ -67,7 +70,7 @@ def build(
     surfaces = pack_surfaces(contents.shapes, budget or Budget())
     maker.files.update(surfaces.files)
     ev100 = exposure_of(scene)
-    parts = _slow_parts(scene, contents, techniques, ev100, effort, maker)
+    parts = _slow_parts(scene, contents, techniques, ev100, effort, run, maker)
     sky = maker.stored("sky", _bake_sky(contents.sky))
     manifest = Manifest(
         title=title,
@@ -123,7 +126,13 @@ class _Maker:
 
 
 def _slow_parts(
-    scene: Scene, contents: Contents, techniques: Sequence[Technique], ev100: float, effort: float, maker: _Maker
+    scene: Scene,
+    contents: Contents,
+    techniques: Sequence[Technique],
+    ev100: float,
+    effort: float,
+    run: Run | None,
+    maker: _Maker,
 ) -> dict[str, Any]:
     grids = [volume for volume in contents.volumes if volume.grid is not None]
     has_analytic = len(grids) < len(contents.volumes)
@@ -135,9 +144,9 @@ def _slow_parts(
     wants_grids = grids and wants - {"analytic"} - ({"voxel"} if wants_whole else set())
     plans: dict[str, tuple[SlowPart, object, Callable[[], Any]]] = {
         "light": ("light", needs_light(contents), lambda: bake_light(scene, effort=effort)),
-        "grids": ("voxels", wants_grids, lambda: bake_voxels(scene, effort=effort)),
-        "voxels": ("voxels", wants_whole, lambda: bake_voxels(scene, whole=True, effort=effort)),
-        "cards": ("cards", "billboard" in wants and has_analytic, lambda: bake_cards(scene)),
+        "grids": ("voxels", wants_grids, lambda: bake_voxels(scene, effort=effort, run=run)),
+        "voxels": ("voxels", wants_whole, lambda: bake_voxels(scene, whole=True, effort=effort, run=run)),
+        "cards": ("cards", "billboard" in wants and has_analytic, lambda: bake_cards(scene, run)),
         "fit": ("fit", wants_fit, lambda: _fit(scene, effort)),
         "poster": ("poster", True, lambda: ("poster.webp", poster_of(scene, ev100))),
         "panoramas": ("views", scene.views, lambda: bake_panoramas(scene, ev100, lambda _: maker.report("views"))),
@@ -146,7 +155,9 @@ def _slow_parts(
 
 
 def _fit(scene: Scene, effort: float) -> tuple[str, bytes]:
-    return "fit.bin", gzip.compress(json.dumps(quick_fit(scene, effort=effort), separators=(",", ":")).encode(), mtime=0)
+    return "fit.bin", gzip.compress(
+        json.dumps(quick_fit(scene, effort=effort), separators=(",", ":")).encode(), mtime=0
+    )
 
 
 def _table(fog: Any) -> dict[str, Any]:

@@ -15,7 +15,7 @@ from tyndall.jobs.request import Request
 from tyndall.scene import Scene
 
 _METERED = (128 * 72, 16)
-_POSTER = (960 * 540, 12)
+_POSTER = (800 * 450, 8)
 """The most pixels, and their samples."""
 
 
