@@ -82,7 +82,7 @@ class Density:
         depths = self.columns["depth"]
         self.typical = float(depths.mean())
         """Its optical depth along a segment."""
-        self.sights["wanted"], self.sights["behind"] = depths, min(self.typical, 0.7) + 1e-12
+        self.sights["wanted"], self.sights["behind"] = depths, min(self.typical, 0.35) + 1e-12
         self.wholes = np.concatenate([self._whole(*pair) for pair in zip(volumes, outlines, strict=True)])
 
     def _segments(self, outlines: list[Floats], count: int) -> Sights:
@@ -117,7 +117,7 @@ class Density:
         )
         others = blobs(centres, spread_sizes(0.04 * self.size, 0.4 * self.size, _BLOBS, random), random)
         # Soft ellipsoids blend into each other; other shapes would show their edges.
-        others["shape"], others["hardest"] = SPHERE, 0 if len(solids) < 8 else 0.8
+        others["shape"], others["hardest"] = SPHERE, 0 if len(solids) < 8 else 1
         return np.concatenate([random.permutation(self.wholes)[:_BLOBS], others, parts_of(solids, _PARTS, random)])
 
     def error(self, solids: Solids) -> float:

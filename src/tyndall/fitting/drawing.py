@@ -17,7 +17,7 @@ Run = Callable[[Iterable[Callable[[], Any]]], list[Any]]
 
 _PARTS = 4
 """Work is cut up alike on any number of cores, so that its sums are the same."""
-_TOLERANT = 0.5
+_TOLERANT = 0.6
 """The relative error beyond which a ray pulls no harder."""
 
 

@@ -14,6 +14,7 @@ from tyndall.fitting.beams import LightOffers
 from tyndall.fitting.density import Density
 from tyndall.fitting.drawing import Run, draw
 from tyndall.fitting.growth import Growth
+from tyndall.fitting.looking import Looker
 from tyndall.fitting.sights import Sights
 from tyndall.fitting.solids import SOLID, Solids, solid_of
 from tyndall.fitting.tables import fog_table, held_table, light_table
@@ -26,14 +27,14 @@ from tyndall.world.fog import build_fogs
 
 Tables = list[dict[str, Any]]
 
-_VIEWS, _RAYS_A_VIEW, _SAMPLES = 4096, 24, 16
-_TEST_VIEWS, _RAYS_A_TEST, _TEST_SAMPLES = 24, 32, 768
+_VIEWS, _RAYS_A_VIEW, _SAMPLES = 4096, 24, 7
+_TEST_VIEWS, _RAYS_A_TEST, _TEST_SAMPLES = 48, 24, 128
 _SEGMENTS = 100_000
 _OPAQUE = 1.0
 """Fog with this mean optical depth is a cloud, whose look is mostly its shape."""
 
 
-class NoFog(InputError):
+class NoFogError(InputError):
     """There is nothing to fit."""
 
 
@@ -44,7 +45,7 @@ class Step(NamedTuple):
     fraction: float
     tables: Tables
     error: float
-    """In percent: of the picture on views that are not fitted, or while the stage is `density`, of the optical depth."""
+    """In percent: of the picture on views that are not fitted, or in the `density` stage of the optical depth."""
 
 
 class Fitter:
@@ -56,7 +57,9 @@ class Fitter:
         volumes = [each for each in self.tracer.contents.volumes if any(each.density)]
         self.volumes = sorted((each for each in volumes if each.grid is None or len(fog_outline(each))), key=_heft)
         if not self.volumes:
-            raise NoFog("The scene has no fog to fit. Add a [[fog]] table with a density above zero, or use --fog.")
+            raise NoFogError(
+                "The scene has no fog to fit. Add a [[fog]] table with a density above zero, or use --fog."
+            )
         self._truths: dict[bool, tuple[Truth, Truth]] = {}
 
     def steps(self, count: int) -> Iterator[Step]:
@@ -101,10 +104,11 @@ class Fitter:
         """The views to fit, and those to judge by."""
         if remade not in self._truths:
             eyes = Viewpoints(self.scene, self.tracer.contents, np.random.default_rng(self.seed))
-            look, less = functools.partial(trace, self.run, self.tracer, eyes, remade=remade), self.effort**0.5
+            looker = Looker(self.scene, self.tracer.contents, self.run, self.effort)
+            look, less = functools.partial(trace, looker, self.tracer, eyes, remade=remade), self.effort**0.5
             self._truths[remade] = (
                 look(int(_VIEWS * less) + 1, _RAYS_A_VIEW, int(_SAMPLES * less) + 1),
-                look(_TEST_VIEWS, _RAYS_A_TEST, int(_TEST_SAMPLES * self.effort) + 1),
+                look(_TEST_VIEWS, _RAYS_A_TEST, int(_TEST_SAMPLES * less) + 1),
             )
         return self._truths[remade]
 

@@ -6,7 +6,7 @@ from pydantic import BaseModel
 
 from tyndall.bake.pieces import Baked
 from tyndall.bake.store import cached
-from tyndall.fitting.fitter import Fitter, NoFog
+from tyndall.fitting.fitter import Fitter, NoFogError
 from tyndall.jobs.threads import Threads, usable_cores
 from tyndall.scene import Scene
 
@@ -24,7 +24,7 @@ def quick_fit(scene: Scene, effort: float = 1.0) -> list[dict[str, Any]]:
         with Threads(usable_cores(), lambda: None) as threads:
             try:
                 fitter = Fitter(scene, threads.run, 0, max(_EFFORT * effort, 0.005))
-            except NoFog:
+            except NoFogError:
                 return Baked(QuickFit(tables=[]), {})
             *_, last = fitter.steps(_VOLUMES)
         return Baked(QuickFit(tables=last.tables), {})

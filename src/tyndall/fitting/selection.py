@@ -42,7 +42,7 @@ def choose(run: Run, present: Solids, offered: Solids, sights: Sights, count: in
     while True:
         factors = _solve(equations, chosen, factors)
         losses = np.where(chosen & ~solids["fixed"], _losses(equations, chosen, factors), np.inf)
-        if chosen.sum() <= max(count, solids["fixed"].sum()) and (losses.min() >= worth or chosen.sum() == 1):
+        if chosen.sum() <= max(count, solids["fixed"].sum()) and (losses.min() >= worth / 4 or chosen.sum() == 1):
             break
         chosen[losses.argmin()] = False
     solids, scales = solids[chosen], (factors / equations.lengths).T[chosen]
@@ -58,7 +58,7 @@ def _equations(run: Run, solids: Solids, sights: Sights, present: int) -> _Equat
     unlit["glow"] = glowing["ambient"] = glowing["directed"] = 0
     each, glow = draw_each(run, unlit, sights), draw_each(run, glowing, sights).sum(2)
     drawn, wanted = each[..., :present].sum(2) + glow, sights["wanted"]
-    weights = 1 / (0.7 * drawn + 0.3 * wanted.clip(0) + sights["behind"])
+    weights = 1 / (0.85 * drawn + 0.15 * wanted.clip(0) + sights["behind"])
     each *= weights[..., None]
     columns = each.transpose(1, 0, 2)
     gram = np.array([channel.T @ channel for channel in columns], float)

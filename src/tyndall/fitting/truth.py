@@ -8,6 +8,7 @@ import numpy as np
 from tyndall.bake.tracer import Tracer
 from tyndall.fitting.density import march
 from tyndall.fitting.drawing import Run, draw, in_parts
+from tyndall.fitting.looking import Looker
 from tyndall.fitting.sights import FARTHEST, Floats, Sights, clear_sights, dim_sights
 from tyndall.fitting.solids import Solids
 from tyndall.fitting.viewpoints import Viewpoints
@@ -52,14 +53,16 @@ class Truth:
         return np.asarray(np.repeat(floors, len(self.total) // self.views)[:, None])
 
 
-def trace(run: Run, tracer: Tracer, eyes: Viewpoints, views: int, each: int, samples: int, *, remade: bool) -> Truth:
+def trace(
+    looker: Looker, tracer: Tracer, eyes: Viewpoints, views: int, each: int, samples: int, *, remade: bool
+) -> Truth:
     """`remade` says that the fit will not keep the fog's density as it is."""
     origins, directions, lengths = eyes.rays(views, each)
     seed = int(eyes.random.integers(2**30))
     sights = clear_sights(origins - tracer.origin, directions, lengths)
-    total, fog = tracer.split_radiance(origins, directions, samples, seed)
+    total, fog = looker.look(sights, samples, seed)
     if not remade:
         return Truth(sights, views, total, fog, None, None)
-    clear = np.exp(-march(run, tracer.survey.world.fogs, sights)["depth"])
+    clear = np.exp(-march(looker.run, tracer.survey.world.fogs, sights)["depth"])
     ends = origins + directions * (0.999 * np.minimum(lengths, FARTHEST))[:, None]
-    return Truth(sights, views, total, fog, clear, tracer.radiance(ends, directions, samples // 4 + 1, seed))
+    return Truth(sights, views, total, fog, clear, tracer.radiance(ends, directions, samples // 2 + 1, seed))
