@@ -41,6 +41,7 @@ export class Eye {
   readonly values = {
     tySpacing: new Vector3(),
     tyFroxels: this.froxels,
+    tyTexel: new Vector2(),
     tyLens: new Vector4(),
     tyOrthographic: false,
     tyFilm: new Vector2(),
@@ -67,7 +68,7 @@ export class Eye {
     const down = Math.ceil(height * scale) || 1;
     this.froxels.set(across, down, Math.min(slices, Math.floor(largest / down)));
     this.depth.setSize(across, down);
-    this.#fit(this.summed);
+    this.values.tyTexel.set(1 / across, 1 / this.#fit(this.summed).height);
   }
 
   /** A target with a texel for each froxel. */

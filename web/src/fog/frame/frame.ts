@@ -53,6 +53,8 @@ export class Frame {
   #nesting = 0;
   /** Renders left for which columns stay sliced, though nothing see-through is in view. */
   #sliced = 0;
+  /** Materials keep the code for slices once they have needed it, so that it is compiled only once. */
+  #everSliced = false;
 
   readonly #renderer: WebGLRenderer;
   readonly #scene: Scene;
@@ -69,11 +71,7 @@ export class Frame {
 
   begin(camera: Camera, plan: Plan): Visit {
     const { lighting } = plan;
-    const defines = Object.entries<unknown>({ TY_FRAME: this.#id, ...lighting.defines });
-    const graft = {
-      header: defines.map(([name, value]) => (value === false ? "" : `#define ${name} ${value}\n`)).join(""),
-      uniforms: { ...this.view.uniforms, ...this.#output, ...lighting.uniforms },
-    };
+    const graft = { header: "", uniforms: { ...this.view.uniforms, ...this.#output, ...lighting.uniforms } };
     const cameras = (camera as ArrayCamera).cameras ?? [camera];
     const leave = this.#backdrop.join(this.#renderer, this.#scene);
     const nesting = this.#nesting++;
@@ -82,13 +80,17 @@ export class Frame {
       draw: (plain, ...call) => {
         const [seer, , , , object] = call;
         const draw: Draw = (...call) => this.#drawObject(graft, plain, call);
+        const list = visit.list as WebGLRenderList;
         if (!eyes) {
-          eyes = this.#drawEyes(cameras, nesting, visit.list as WebGLRenderList, plan, draw);
+          const slices = this.#slicesFor(list, plan);
+          const defines = Object.entries<unknown>({ TY_FRAME: this.#id, TY_SLICED: this.#everSliced, ...lighting.defines });
+          graft.header = defines.map(([name, value]) => (value === false ? "" : `#define ${name} ${value}\n`)).join("");
+          eyes = this.#drawEyes(cameras, nesting, slices, list, plan, draw);
           object.modelViewMatrix.multiplyMatrices(seer.matrixWorldInverse, object.matrixWorld);
         }
         const eye = eyes[Math.max(0, cameras.indexOf(seer as PerspectiveCamera))];
         // A sky that the app draws itself covers the backdrop.
-        if (object === this.#backdrop.mesh && visit.list?.opaque.some(({ material }) => material.userData.sky)) return;
+        if (object === this.#backdrop.mesh && list.opaque.some(({ material }) => material.userData.sky)) return;
         this.view.show(eye);
         this.#describeOutput(seer, plan);
         draw(...call);
@@ -113,12 +115,11 @@ export class Frame {
     this.#eyes.clear();
   }
 
-  #drawEyes(cameras: Camera[], nesting: number, list: WebGLRenderList, plan: Plan, draw: Draw): Eye[] {
+  #drawEyes(cameras: Camera[], nesting: number, slices: number, list: WebGLRenderList, plan: Plan, draw: Draw): Eye[] {
     const renderer = this.#renderer;
     const scene = this.#scene;
     const target = renderer.getRenderTarget();
     const viewport = renderer.getCurrentViewport(new Vector4());
-    const slices = this.#slicesFor(list, plan);
     const { xr, info, autoClear } = renderer;
     const place = [renderer.getActiveCubeFace(), renderer.getActiveMipmapLevel()];
     const flags = [xr.enabled, info.autoReset, autoClear];
@@ -155,6 +156,7 @@ export class Frame {
     const ghosts = opaque.some(({ material }) => !hides(material) && takesFog(material) && !isBackground(material));
     const mixed = techniques.filter((technique) => !technique.seen).length > 1;
     this.#sliced = mixed || ghosts || transparent.length || transmissive.length ? 100 : this.#sliced - 1;
+    this.#everSliced ||= this.#sliced > 0;
     return this.#sliced > 0 ? quality.slices : 1;
   }
 

@@ -32,6 +32,7 @@ void main() {
     light += clear * source * tyMeanClear(depth);
     clear *= exp(-depth);
   }
-  tyLightOut = vec4(tyStorable(light, 6e4), tyProgress(tySurfaceAt(uv)));
-  tyDepthOut = vec4(clear, 1.0);
+  float end = tyProgress(tySurfaceAt(uv));
+  tyLightOut = vec4(tyStorable(light, 6e4), end);
+  tyDepthOut = vec4(clear, 1e3 * end * end);
 }
