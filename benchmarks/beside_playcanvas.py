@@ -12,19 +12,20 @@ viewer with its default bake. Error is the measure of `likeness.py`; frames go t
 import argparse
 import base64
 import sys
+import tomllib
 from pathlib import Path
 
 import numpy as np
+import references
+import scenes
 from PIL import Image
-from race_scenes import SHARED, read
 from scipy.optimize import minimize
 
 import tyndall
 from tyndall.bundle import build, page_files
+from tyndall.image.difference import mean_error as error
 
-sys.path += [str(Path(__file__).parents[1] / "tests"), str(SHARED / "bench")]
-from measures import blocks, error
-
+sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from support.pages import Pages
 
 PLAYCANVAS = {
@@ -63,7 +64,7 @@ TIME = """([size, frames]) => {
 
 def reduced(pixels, truth, scale):
     height, width, _ = truth.shape
-    return blocks(pixels.reshape(height * scale, width * scale, 4)[::-1, :, :3].astype(float), scale)
+    return pixels.reshape(height, scale, width, scale, 4).mean((1, 3), dtype=float)[::-1, :, :3]
 
 
 def best_blend(parts, truth):
@@ -79,7 +80,7 @@ def best_blend(parts, truth):
 
 def playcanvas(pages, path, truth, size, options):
     page = pages.open(Path(__file__).parent / "playcanvas" / "page.js", size=size)
-    page.call("build", read(path), size)
+    page.call("build", tomllib.loads(path.read_text()), size)
     for name, setting in PLAYCANVAS.items():
         pictures = []
         for gains in np.array([1, 0, 0, 0]) + np.diag([0, 1, 1, 1]):
@@ -113,18 +114,21 @@ def main():
     options = parser.parse_args()
     with Pages() as pages:
         for name in options.scenes:
-            path = SHARED / "scenes" / f"{name}.toml"
-            truth = np.load(path.with_suffix(".reference.npz"))["halves"].astype(float).mean(0)
+            path = scenes.file_of(name)
+            truth = references.halves(path).mean(0)
             size = (truth.shape[1] * options.scale, truth.shape[0] * options.scale)
             pictures = []
             for engine in (playcanvas, ours):
                 for label, picture, time in engine(pages, path, truth, size, options):
-                    print(f"{name:6} {label:20} {error(picture, truth):5.1f}% {np.median(time()[1:]):7.1f} ms", flush=True)
+                    print(
+                        f"{path.stem:6} {label:20} {error(picture, truth):5.1f}% {np.median(time()[1:]):7.1f} ms",
+                        flush=True,
+                    )
                     pictures.append(picture)
             if options.pictures:
                 strip = np.vstack([*pictures, truth]).clip(0)
                 shown = 255 * (strip / (strip + 3 * truth.mean())) ** 0.45
-                Image.fromarray(shown.astype(np.uint8)).save(options.pictures / f"{name}.png")
+                Image.fromarray(shown.astype(np.uint8)).save(options.pictures / f"{path.stem}.png")
 
 
 if __name__ == "__main__":

@@ -83,7 +83,11 @@ export class Frame {
         const list = visit.list as WebGLRenderList;
         if (!eyes) {
           const slices = this.#slicesFor(list, plan);
-          const defines = Object.entries<unknown>({ TY_FRAME: this.#id, TY_SLICED: this.#everSliced, ...lighting.defines });
+          const defines = Object.entries<unknown>({
+            TY_FRAME: this.#id,
+            TY_SLICED: this.#everSliced,
+            ...lighting.defines,
+          });
           graft.header = defines.map(([name, value]) => (value === false ? "" : `#define ${name} ${value}\n`)).join("");
           eyes = this.#drawEyes(cameras, nesting, slices, list, plan, draw);
           object.modelViewMatrix.multiplyMatrices(seer.matrixWorldInverse, object.matrixWorld);

@@ -62,7 +62,7 @@ export class Froxel implements Technique {
     setDefines(this.#material, {
       ...medium.defines,
       ...grids.defines,
-      ...(lights as Provider).defines,
+      ...lights.defines,
       ONE_VOLUME: alone,
       BAKED: baked.loaded,
       SUNS: suns > 0,

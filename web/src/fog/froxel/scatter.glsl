@@ -2,16 +2,17 @@
 // exact, and each light gets samples placed where it shines. See docs/real-time.md.
 #include "./stretch.glsl"
 #include "./lamps.glsl"
+#include "../voxel/shadow.glsl"
 #include "../baked/baked.glsl"
 
 uniform float tyGlowSamples;
 
-// Nits per unit of scattering that fog at `p` sends back along the ray.
-vec3 scattered(TyLight light, vec3 p, vec3 direction, float anisotropy) {
-  vec3 toLight;
+// The nits, for each metre and unit of scattering, that reach the froxel's near face from fog `along` the ray.
+vec3 scattered(TyRay ray, Stretch stretch, TyLight light, float along) {
+  vec3 p = ray.origin + along * ray.direction, toLight;
   float distance;
-  vec3 lux = tyIlluminance(light, p, toLight, distance);
-  return lux * tyPhase(anisotropy, dot(toLight, direction)) * tyShadow(light, p, vec3(0)) * tyClearToLight(p, toLight, distance);
+  vec3 lux = tyIlluminance(light, p, toLight, distance) * tyShadow(light, p, vec3(0)) * tyGridShadow(p, toLight, distance);
+  return lux * tyPhase(stretch.scattering.w, dot(toLight, ray.direction)) * seenAt(ray, stretch, along, tyFogDepth(p, toLight, distance));
 }
 
 // Emission, and the light that comes from all round. Both vary slowly, so a few samples find their mean.
@@ -25,7 +26,7 @@ vec3 glow(TyRay ray, Stretch stretch, vec3 emission, float jitter) {
 #else
     vec3 around = tyAmbientInscatter(p, ray.direction, stretch.scattering.w);
 #endif
-    vec3 weight = seenAt(ray, stretch, at.x) * at.y;
+    vec3 weight = seenAt(ray, stretch, at.x, vec3(0)) * at.y;
     light += weight * (emission + stretch.scattering.rgb * around);
     total += weight;
   }
@@ -42,14 +43,14 @@ vec3 sunlight(TyRay ray, Stretch stretch, TyLight sun, float samples, float jitt
   sun.kind = TY_SUN;
   for (float index = jitter; index < samples; index++) {
     vec2 at = byOpacity(stretch, index / samples);
-    light += at.y * seenAt(ray, stretch, at.x) * scattered(sun, ray.origin + at.x * ray.direction, ray.direction, stretch.scattering.w);
+    light += at.y * scattered(ray, stretch, sun, at.x);
   }
   return light / samples;
 }
 
 // With the lamp `gap` off the ray, a point `s` past the nearest one scatters through an angle whose half has the
 // tangent x = (r + s) / gap, and then s = gap (x - 1/x) / 2. Samples even in atan(k x) cancel the inverse square, as
-// equiangular ones do, and with k = (1 + g) / (1 - g) most of the phase function too. They are drawn along the chord
+// equiangular ones do, and with k^2 = (1 + g) / (1 - g) much of the phase function too. They are drawn along the chord
 // between the ends' unit vectors (1, k x), which needs no trigonometry.
 vec3 lamplight(TyRay ray, Stretch stretch, vec2 ends, TyLight lamp, float samples, float jitter) {
   ends = tyClipToLight(lamp, ray.origin, ray.direction, ends);
@@ -67,7 +68,7 @@ vec3 lamplight(TyRay ray, Stretch stretch, vec2 ends, TyLight lamp, float sample
     vec2 chord = mix(first, last, index / samples);
     float x = chord.y / (k * chord.x), distance = clamp(nearest + 0.5 * gap * (x - 1.0 / x), ends.x, ends.y);
     float metres = (1.0 + 1.0 / (x * x)) / (chord.x * chord.x);
-    light += metres * seenAt(ray, stretch, distance) * scattered(lamp, ray.origin + distance * ray.direction, ray.direction, g);
+    light += metres * scattered(ray, stretch, lamp, distance);
   }
   return light * (0.5 * gap * first.x * last.x * (tangents.y - tangents.x) / (k * samples));
 }
@@ -85,6 +86,7 @@ void main() {
     vec3 extinction = stretch.extinction;
     vec3 present = mix(extinction, vec3(1e30), equal(extinction, vec3(0)));
     stretch.thinnest = min(present.r, min(present.g, present.b));
+    stretch.meanClear = tyMeanDecay(stretch.thinnest * stretch.column);
     stretch.scattering = tyVolumeTexel(volume, tyScatteringTexel);
     depth += extinction * stretch.column;
     light += glow(ray, stretch, tyVolumeTexel(volume, tyEmissionTexel).rgb, jitter);

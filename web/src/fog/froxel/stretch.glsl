@@ -1,6 +1,6 @@
 // The part of a froxel's ray that lies in one volume, and how to place samples along it.
 #include "../frame/froxel.glsl"
-#include "../frame/dimming.glsl"
+#include "../medium/medium.glsl"
 
 // Past this optical depth nothing is seen.
 const float OPAQUE_DEPTH = 12.0;
@@ -12,6 +12,7 @@ struct Stretch {
   vec4 scattering; // and the anisotropy
   float column; // the volume's profile, integrated from end to end
   float thinnest; // the least extinction of the three channels
+  float meanClear; // that channel's mean transmittance
 };
 
 // How far along the ray the stretch has built up this column. Exact in even and height fog; a soft solid counts as even.
@@ -29,19 +30,19 @@ float distanceAt(Stretch stretch, float column) {
   return min(stretch.ends.x + travelled + column - high, stretch.ends.y);
 }
 
-// The scattering coefficient at a distance, times the transmittance back to the froxel's near face, over the former's peak.
-vec3 seenAt(TyRay ray, Stretch stretch, float distance) {
+// The volume's profile at a distance, times the transmittance back to the froxel's near face and through `more` depth.
+vec3 seenAt(TyRay ray, Stretch stretch, float distance, vec3 more) {
 #ifdef ONE_VOLUME
   vec3 depth = stretch.extinction * tyColumn(stretch.span, stretch.ends.x, distance);
 #else
   vec3 depth = tyFogDepth(ray.origin + ray.near * ray.direction, ray.direction, distance - ray.near);
 #endif
-  return tyProfile(stretch.span, vec4(distance)).x * exp(-depth);
+  return tyProfile(stretch.span, vec4(distance)).x * exp(-depth - more);
 }
 
 // The distance before which `share` of the stretch's opacity lies, and the metres for each unit of share there.
 vec2 byOpacity(Stretch stretch, float share) {
-  float depth = stretch.thinnest * stretch.column, mean = tyMeanDecay(depth), stopped = share * depth * mean;
+  float mean = stretch.meanClear, stopped = share * stretch.thinnest * stretch.column * mean;
   float column = stretch.column * share * mean * (stopped < 0.01 ? 1.0 + 0.5 * stopped : -log(1.0 - stopped) / stopped);
   float distance = distanceAt(stretch, column);
   float profile = stretch.span.shape == tyExponential
