@@ -11,7 +11,9 @@ uniform float tyGlowSamples;
 vec3 scattered(TyRay ray, Stretch stretch, TyLight light, float along) {
   vec3 p = ray.origin + along * ray.direction, toLight;
   float distance;
-  vec3 lux = tyIlluminance(light, p, toLight, distance) * tyShadow(light, p, vec3(0)) * tyGridShadow(p, toLight, distance);
+  // Within a texel of a thin wall, a shadow map cannot tell its two sides apart.
+  vec3 unshadowed = tyShadow(light, ray.origin + min(along, 0.98 * ray.surface) * ray.direction, vec3(0));
+  vec3 lux = tyIlluminance(light, p, toLight, distance) * unshadowed * tyGridShadow(p, toLight, distance);
   return lux * tyPhase(stretch.scattering.w, dot(toLight, ray.direction)) * seenAt(ray, stretch, along, tyFogDepth(p, toLight, distance));
 }
 
