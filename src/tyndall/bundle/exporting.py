@@ -37,7 +37,7 @@ def export(
         techniques: Those that the visitor can choose from, starting with the first. Fewer take less time to bake.
         title: The page's; by default the folder's name.
         triangles: Meshes are simplified to this many in all.
-        texture_size: Textures are shrunk to this many pixels along a side, and further if they exceed 128 MB.
+        texture_size: Textures are shrunk to this many pixels along a side, and further if they exceed 96 MB.
         effort: The share of the usual time that baking takes: 0.1 for a quick look, 4 for smoother light.
         progress: Told the name of each part before it is made.
 

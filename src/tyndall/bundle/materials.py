@@ -14,7 +14,7 @@ from tyndall.bundle.packing import Files, pack
 from tyndall.formats import model
 from tyndall.jobs.threads import usable_cores
 
-_GPU_BYTES = 128 << 20
+_GPU_BYTES = 96_000_000
 """For all images, with their mipmaps."""
 _BYTES_PER_TEXEL = 4 * 4 / 3
 _PREVIEW_SIDE = 128

@@ -59,7 +59,7 @@ class _Precision(NamedTuple):
     normal_bits: int
 
 
-_ROUGH, _FINE = _Precision(8, 7), _Precision(32, 10)
+_ROUGH, _FINE = _Precision(8, 7), _Precision(24, 9)
 
 
 def pack_geometry(batches: Sequence[Batch], materials: Mapping[Material, int], most: int, files: Files) -> Geometry:
@@ -69,22 +69,9 @@ def pack_geometry(batches: Sequence[Batch], materials: Mapping[Material, int], m
     scales = {batch.mesh: scale_of(batch) for batch in batches}
     first, finest = _levels(batches, costs, most)
 
-    def encoded(level: Mapping[Mesh, Mesh], meshes: Sequence[Mesh], blocks: list[bytes]) -> tuple[Shape, ...]:
-        precision = _FINE if level is finest else _ROUGH
-        return tuple(
-            encode_shape(
-                numbers[mesh],
-                level[mesh],
-                steps[precision] / scales[mesh] if len(mesh.positions) > _FEW_VERTICES else 0,
-                precision.normal_bits,
-                blocks,
-            )
-            for mesh in meshes
-        )
-
-    steps = {_FINE: _step(finest, scales, _FINE), _ROUGH: _step(first, scales, _ROUGH)}
+    fine = _Encoder(finest, numbers, scales, _FINE)
     blocks: list[bytes] = []
-    shapes = encoded(first, list(costs), blocks)
+    shapes = (fine if first is finest else _Encoder(first, numbers, scales, _ROUGH)).shapes(list(costs), blocks)
     placements = tuple(_placement(batch, numbers[batch.mesh], materials[batch.material], blocks) for batch in batches)
     first_file = files.add("shapes.bin", pack(GeometryPack(shapes=shapes, placements=placements), blocks))
 
@@ -92,7 +79,7 @@ def pack_geometry(batches: Sequence[Batch], materials: Mapping[Material, int], m
     boxes = _boxes(batches)
     for group in _neighbourhoods(boxes, finest) if first is not finest else ():
         blocks = []
-        file = files.add("shapes.bin", pack(GeometryPack(shapes=encoded(finest, group, blocks)), blocks))
+        file = files.add("shapes.bin", pack(GeometryPack(shapes=fine.shapes(group, blocks)), blocks))
         corners = np.concatenate([boxes[mesh] for mesh in group])
         finer.append(FinerGeometry(file=file, low=corners.min(axis=0).tolist(), high=corners.max(axis=0).tolist()))
     held = [*finest.values(), *(first.values() if finer else ())]
@@ -119,15 +106,37 @@ def _levels(batches: Sequence[Batch], costs: Mapping[Mesh, float], most: int) ->
     return simplifier.reduce_to(least) if least < most else finest, finest
 
 
-def _step(level: Mapping[Mesh, Mesh], scales: Mapping[Mesh, float], precision: _Precision) -> float:
-    """What positions are rounded to, in metres. It is the same throughout, so that meshes that meet still do."""
-    sides = [
-        np.linalg.norm(np.diff(mesh.positions[mesh.triangles[::7, :2]], axis=1)[:, 0], axis=1) * scales[source]
-        for source, mesh in level.items()
-    ]
-    lengths = np.concatenate([np.empty(0), *sides])
-    short = np.quantile(lengths[lengths > 0], 0.2) if lengths.any() else 0.0
-    return float(min(short / precision.steps_per_edge, _LARGEST_STEP))
+class _Encoder:
+    """Rounds one level. The step is the same throughout, so that meshes that meet still do."""
+
+    def __init__(
+        self,
+        level: Mapping[Mesh, Mesh],
+        numbers: Mapping[Mesh, int],
+        scales: Mapping[Mesh, float],
+        precision: _Precision,
+    ) -> None:
+        self.level, self.numbers, self.scales, self.precision = level, numbers, scales, precision
+        self.common_step = min(self._step_for(list(level)), _LARGEST_STEP)
+
+    def shapes(self, sources: Sequence[Mesh], blocks: list[bytes]) -> tuple[Shape, ...]:
+        bits = self.precision.normal_bits
+        return tuple(encode_shape(self.numbers[one], self.level[one], self._step(one), bits, blocks) for one in sources)
+
+    def _step(self, source: Mesh) -> float:
+        """In the mesh's own units."""
+        if len(source.positions) <= _FEW_VERTICES:
+            return 0.0
+        # Loose triangles, such as leaves, meet nothing and lie on nothing.
+        is_loose = len(attributes(source)) == 1 and len(source.positions) > 2 * len(source.triangles)
+        step = min(self._step_for([source]), 4 * _LARGEST_STEP) if is_loose else 0.0
+        return max(step, self.common_step) / self.scales[source]
+
+    def _step_for(self, sources: Sequence[Mesh]) -> float:
+        """In metres: a small share of the shorter edges."""
+        ends = [self.level[one].positions[self.level[one].triangles[::7, :2]] * self.scales[one] for one in sources]
+        lengths = np.linalg.norm(np.diff(np.concatenate([np.empty((0, 2, 3)), *ends]), axis=1), axis=-1)
+        return float(np.quantile(lengths[lengths > 0], 0.2)) / self.precision.steps_per_edge if lengths.any() else 0.0
 
 
 def _placement(batch: Batch, shape: int, material: int, blocks: list[bytes]) -> Placement:
