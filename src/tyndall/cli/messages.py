@@ -1,5 +1,6 @@
 """What the command says, and the exit status that goes with it."""
 
+import logging
 import os
 import signal
 import sys
@@ -63,6 +64,17 @@ def stopping_as_on_ctrl_c() -> Iterator[None]:
         yield
     finally:
         signal.signal(signal.SIGTERM, before)
+
+
+@contextmanager
+def without_dask_logs(in_use: bool) -> Iterator[None]:
+    """Dask logs a page of tracebacks for a lost connection, which we report in one line."""
+    if in_use and not os.environ.get("TYNDALL_DEBUG"):
+        logging.disable(logging.ERROR)
+    try:
+        yield
+    finally:
+        logging.disable(logging.NOTSET)
 
 
 def _failure(error: Exception) -> str:

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from typer import Option
 
 from tyndall.cli import series
-from tyndall.cli.messages import stopping_as_on_ctrl_c
+from tyndall.cli.messages import stopping_as_on_ctrl_c, without_dask_logs
 from tyndall.cli.options import Camera, Changes, Fog, Quiet, Size, Source, Threads, Up
 from tyndall.cli.series import Fps, Frames, Tour
 from tyndall.errors import InputError
@@ -80,7 +80,7 @@ def render(
     }
     job |= {"passes": names}
     showing = {"denoise": not no_denoise, "quiet": quiet}
-    with stopping_as_on_ctrl_c():
+    with stopping_as_on_ctrl_c(), without_dask_logs(cluster is not None):
         if animated:
             timing: dict[str, Any] = {"frames": frames, "fps": fps, "tour": tour}
             series.make(staged, scene, job, output, **timing, cluster=cluster, resume=resume, **showing)
