@@ -8,7 +8,6 @@ import numpy as np
 from tyndall.bake.voxels.fields import Cells, Field, cells_of, smoothed
 from tyndall.bake.voxels.lattices import Lattice
 from tyndall.jit import Array, Record, Vec, Wide, device, greatest, kernel, least, local, maximum, minimum, where
-from tyndall.optics.elementary import exp, log
 from tyndall.optics.layers import CLEAR
 from tyndall.optics.point import AIR, Point
 from tyndall.optics.quadrics import box_interval
@@ -34,6 +33,8 @@ _JOBS = 16
 _AT_ONCE = 4
 _ENOUGH = 800.0
 """The number of tracks in a cell at which it is trusted as much as its surroundings."""
+_COLORED = 1.5
+"""In fog whose densities differ by more than this factor, each photon has one colour, so its hue cannot change."""
 _FAINT = 0.5
 _EVEN_STEPS = 2
 
@@ -52,6 +53,7 @@ class _Walk(Record):
     count: int
     work: float
     keys: Array[int]
+    one_color: bool
 
 
 def scattered_light(
@@ -100,6 +102,10 @@ def _trace(
     """Returns the work done, in steps."""
     walk, stretch = local(_Walk), local(Stretch)
     walk.tallies, walk.count, walk.work, walk.keys = tallies, count, 0.0, keys
+    walk.one_color = False
+    for fog in range(world.fogs.count):
+        density = world.fogs.items[fog].density
+        walk.one_color = walk.one_color or greatest(density) > _COLORED * least(density)
     for index in range(first, first + paths):
         start(walk.sampler, world.sobol, 0, -1, index)
         _follow(world, source, walk, stretch)
@@ -119,6 +125,8 @@ def _is_direct(world: World, light: int) -> bool:
 def _follow(world: World, source: Source, walk: _Walk, stretch: Stretch) -> None:
     point, sampler = walk.point, walk.sampler
     ray, power, _, light = emit(world, source, sampler, walk.interior, point)
+    if walk.one_color:
+        power = where(abs(Vec(0.5, 1.5, 2.5) - 3.0 * noise(sampler).x) < 0.5, 3.0 * power, BLACK)
     bounces, faint, direct = 1, _FAINT * mean(power), _is_direct(world, light)
     is_key = light == walk.keys[0] or light == walk.keys[1]
     walk.work += 1.0
@@ -131,9 +139,9 @@ def _follow(world: World, source: Source, walk: _Walk, stretch: Stretch) -> None
         u = draw(sampler, 2 + 2 * step) if step < _EVEN_STEPS else noise(sampler)
         collision, solid = fly(world.fogs, stretch, hit.distance, power, u.x, False, sampler), AIR
         if not direct:
-            passed = _passed(world, stretch, collision)
+            arriving = _arriving(world, stretch, collision, power)
             for index in range(walk.count):
-                walk.work += _count_track(walk.tallies[index], ray, collision.distance, power, passed, u.y) / 16
+                walk.work += _count_track(walk.tallies[index], ray, collision.distance, power, arriving, u.y) / 16
         power *= collision.weight
         if collision.span != NO_COLLISION:
             describe_fog(world.fogs, stretch.spans[collision.span], ray, collision.distance, point)
@@ -154,25 +162,16 @@ def _follow(world: World, source: Source, walk: _Walk, stretch: Stretch) -> None
 
 
 @device
-def _passed(world: World, stretch: Stretch, collision: Collision) -> Vec:
-    """In proportion to the share of each colour that gets to the end of a flight."""
-    if collision.span == NO_COLLISION:
-        return collision.weight
-    return collision.weight / maximum(world.fogs.items[stretch.spans[collision.span].fog].density, 1e-20)
-
-
-@device
-def _part_way(power: Vec, passed: Vec, fraction: float) -> Vec:
-    """Coloured fog changes a photon's hue as it flies, but not its sum."""
-    if least(passed) == greatest(passed):
-        return power
-    floored = maximum(passed / greatest(passed), 1e-20)
-    shares = exp(Vec(log(floored.x), log(floored.y), log(floored.z)) * fraction)
+def _arriving(world: World, stretch: Stretch, collision: Collision, power: Vec) -> Vec:
+    """The power at the end of a flight. Coloured fog changes its hue on the way, but not its sum."""
+    shares = collision.weight
+    if collision.span != NO_COLLISION:
+        shares /= maximum(world.fogs.items[stretch.spans[collision.span].fog].density, 1e-20)
     return power * shares * (3.0 * mean(power) / max(dot(power, shares), 1e-37))
 
 
 @device
-def _count_track(tally: _Tally, ray: Ray, distance: float, leaving: Vec, passed: Vec, u: float) -> float:
+def _count_track(tally: _Tally, ray: Ray, distance: float, leaving: Vec, arriving: Vec, u: float) -> float:
     """Leave the power at points about a cell apart. Returns their number."""
     cells = tally.cells
     own = into(cells.cells_from_world, ray)
@@ -182,7 +181,7 @@ def _count_track(tally: _Tally, ray: Ray, distance: float, leaving: Vec, passed:
         return 0.0
     count = int((leave - enter) * length(own.direction)) + 1
     step = (leave - enter) / count
-    power = _part_way(leaving, passed, (enter + (leave - enter) * u) / distance) * step
+    power = (leaving + (arriving - leaving) * (0.5 * (enter + leave) / distance)) * step
     flow = ray.direction * mean(power)
     left = Wide(power.x, power.y, power.z, flow.x, flow.y, flow.z, step * length(own.direction), 0.0)
     for index in range(count):
