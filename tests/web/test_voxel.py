@@ -78,7 +78,7 @@ def test_a_grid_shades_the_ground(page, baked_sun):
 
 
 LAMPS = [{"type": "point", "intensity": 9 + x, "position": (x, 2, 0)} for x in (-2, 0, 2)]
-SPOT = {"type": "spot", "intensity": 4, "position": (0, -2, 1), "angle": 25}
+SPOT = {"type": "spot", "intensity": 4, "position": (0, 2.5, 1), "angle": 25}
 
 
 @pytest.mark.parametrize(

@@ -31,7 +31,7 @@ vec3 tyUnshadowed(TyLight light, TyRay ray) {
 
 void main() {
   TyRay ray = tyRay();
-  vec4 open = tyRadialBlur(ray.uv, 0.9);
+  vec4 open = tyRadialBlur(ray.uv);
   vec3 light = vec3(0);
   for (int channel = 0; channel < 4; channel++) {
     vec4 source = tyShaftSources[channel];

@@ -1,6 +1,6 @@
-// A short blur, which fills the gaps between the taps of the long one.
+// One pass of the blur.
 #include "./sources.glsl"
 
 void main() {
-  tyLightOut = tyRadialBlur(gl_FragCoord.xy / tyFroxels.xy, 0.15);
+  tyLightOut = tyRadialBlur(gl_FragCoord.xy / tyFroxels.xy);
 }
