@@ -18,7 +18,7 @@ def lumens(baked):
     layout = baked.description
     pictures = np.frombuffer(gzip.decompress(baked.files[layout.file]), np.uint8).reshape(-1, *layout.size[::-1])
     areas = [2 * card.color[0] * np.linalg.norm(np.subtract(card.end, card.start)) for card in layout.cards]
-    return areas @ ((pictures / 255) ** 2).mean((2, 3))
+    return areas @ ((pictures / 255) ** 3).mean((2, 3))
 
 
 def test_a_spot_gets_one_card_that_ends_at_the_floor_and_holds_what_the_beam_scatters():

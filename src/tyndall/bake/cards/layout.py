@@ -24,7 +24,7 @@ class Card(BaseModel):
 
 
 class CardLayout(BaseModel):
-    """The file holds each card's pictures, a byte for each texel: the square root of its share of `color`."""
+    """The file holds each card's pictures, a byte for each texel: the cube root of its share of `color`."""
 
     format: Literal[1] = 1
     file: str

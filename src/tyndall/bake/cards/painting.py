@@ -24,7 +24,7 @@ def paint(world: World, site: Site) -> tuple[Card, NDArray[np.uint8]] | None:
     points = site.start + heights[:, None, None] * (site.end - site.start) + radii[:, None, None] * spokes
     power, anisotropy = scattering_at(world, site.light, points)
     if site.is_halo:
-        window = (1 - (disc**2).sum(1) - (2 * heights[:, None] - 1) ** 2).clip(0)
+        window = (1 - ((disc**2).sum(1) + (2 * heights[:, None] - 1) ** 2) ** 2).clip(0)
     else:
         window = np.broadcast_to(site.share(points[0]), anisotropy.shape)
     # Lumens for each metre of the axis.
@@ -43,7 +43,7 @@ def paint(world: World, site: Site) -> tuple[Card, NDArray[np.uint8]] | None:
         anisotropy=float(np.average(anisotropy, weights=brightness)),
         is_halo=site.is_halo,
     )
-    return card, np.rint(255 * np.sqrt(pictures / pictures.max())).astype(np.uint8)
+    return card, np.rint(255 * np.cbrt(pictures / pictures.max())).astype(np.uint8)
 
 
 def _warped(even: Floats, is_halo: bool) -> Floats:
@@ -62,10 +62,14 @@ def _disc(is_halo: bool) -> tuple[Floats, Floats]:
 
 @functools.cache
 def _projections(is_halo: bool) -> Floats:
-    """Indexed [point, side, across]: each point's share in a texel, over that texel's width in radii."""
+    """Indexed [point, side, across]: each texel's filter at each point, per radius of its width."""
     angles = np.linspace(0, np.pi, SIDES)
     offsets = _disc(is_halo)[0] @ np.array([np.cos(angles), np.sin(angles)])
-    edges = _warped(np.linspace(-1, 1, ACROSS + 1), is_halo)
-    texels = np.interp(offsets, edges, np.arange(ACROSS + 1) - 0.5)
-    weights = np.exp(-(((texels[..., None] - np.arange(ACROSS)) / (1.5 if is_halo else 0.9)) ** 2))
-    return np.asarray(weights / weights.sum(-1, keepdims=True) / np.diff(edges))
+    texels, blur = 2 * centres(ACROSS) - 1, (2.4 if is_halo else 1.8) / ACROSS
+
+    def filters(places: Floats) -> Floats:
+        even = np.sign(places) * np.sqrt(abs(places)) if is_halo else places
+        return np.asarray(np.exp(-(((even[..., None] - texels) / blur) ** 2)))
+
+    edges = _warped(np.linspace(-1, 1, 8 * ACROSS + 1), is_halo)
+    return np.asarray(filters(offsets) / (np.diff(edges) @ filters((edges[1:] + edges[:-1]) / 2)))

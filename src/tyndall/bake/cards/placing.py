@@ -67,7 +67,7 @@ def place_cards(world: World, light: SharpLight, fog: Lattice) -> list[Site]:
     if 0 < angle <= _WIDEST_BEAM:
         return _beam(world, light.number, place, aim / angle, np.tan(angle), farthest)
     outside = np.linalg.norm(place - place.clip(fog.corners.min(0), fog.corners.max(0)))
-    radius, axis = outside + min(0.4 * free_path, 0.5 * fog.sides.max()), aim / angle if angle else np.array([0, -1, 0])
+    radius, axis = outside + min(0.7 * free_path, 0.5 * fog.sides.max()), aim / angle if angle else np.array([0, -1, 0])
     return [Site(light.number, place - radius * axis, place + radius * axis, (radius, radius), is_halo=True)]
 
 
