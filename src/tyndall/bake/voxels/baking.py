@@ -26,6 +26,8 @@ from tyndall.world.world import build_world
 _KEYS = 2
 _QUICK = 0.25
 """Below this effort the cells are coarser too."""
+_THIN = 2.0
+"""An optical depth, across a lattice's shortest side at its greatest density."""
 _MOST_BYTES = 1_600_000
 _COARSE_CELLS = 60_000
 _SCATTERED_CELLS = 200_000
@@ -87,6 +89,7 @@ def _bake(scene: Scene, lattices: list[Lattice], effort: float, most_bytes: floa
     levels = [pack_level(traced, first, "voxels-coarse.bin"), fine] if first > 1.6 * coarseness else [fine]
     layout = VoxelLayout(
         whole=whole,
+        thin=all(each.medium.extinction.max() * each.lattice.sides.min() < _THIN for each in traced),
         keys=[light.stated for light in keys],
         held=[light.stated for light in held],
         levels=[level for level, _ in levels],

@@ -77,16 +77,17 @@ def spread(field: NDArray[np.generic]) -> NDArray[np.generic]:
     return field
 
 
-def smoothed(field: Field, counts: Field, enough: float) -> Field:
-    """Blur a noisy field as far as each place needs to have `enough` samples behind it (pull-push).
+def smoothed(field: Field, variance: Field, noise: float) -> Field:
+    """Blur light that was measured by tracks, as far as each place needs for about so much relative noise (pull-push).
 
-    How far is decided by the counts of the cells around, so that a cell's own luck does not bias it.
+    How far is decided by the cells around, so that a cell's own luck hardly biases it.
     """
     shape = field.shape[:3]
     if max(shape) <= 2:
         return field
     half = tuple((count + 1) // 2 for count in shape)
-    mean_counts = resampled(counts, half)
-    coarse = smoothed(resampled(field, half), mean_counts * np.float32(np.prod(shape) / np.prod(half)), enough)
-    around = resampled(mean_counts, shape)
-    return np.asarray(field + (resampled(coarse, shape) - field) * (enough / (enough + around)), np.float32)
+    around = resampled(variance, half)
+    # A cell twice as wide is crossed by four times as many tracks.
+    coarse = resampled(smoothed(resampled(field, half), around / 4, noise), shape)
+    variance, allowed = resampled(around, shape), (noise * coarse[..., :3].mean(3, keepdims=True)) ** 2
+    return np.asarray(field + (coarse - field) * (variance / (variance + allowed + 1e-30)), np.float32)

@@ -82,6 +82,8 @@ class VoxelLayout(BaseModel):
     format: Literal[1] = 1
     whole: bool
     """Whether it holds analytic fog, which the device then need not draw."""
+    thin: bool
+    """Whether all its fog is a haze that one sees through, with no sharp outline."""
     keys: list[VoxelLight]
     """At most two lights, which the device applies itself with the baked shadow of the grids."""
     held: list[VoxelLight]

@@ -31,8 +31,8 @@ _STEPS = 40e6
 _TRIAL_PATHS = 4096
 _JOBS = 16
 _AT_ONCE = 4
-_ENOUGH = 800.0
-"""The number of tracks in a cell at which it is trusted as much as its surroundings."""
+_NOISE = 0.03
+"""The relative noise at which a cell is trusted as much as its surroundings."""
 _COLORED = 1.5
 """In fog whose densities differ by more than this factor, each photon has one colour, so its hue cannot change."""
 _FAINT = 0.5
@@ -42,7 +42,7 @@ _EVEN_STEPS = 2
 class _Tally(Record):
     cells: Cells
     sums: Array[Wide]
-    """For each cell: power times metres in RGB, its mean times the direction, and the number of tracks."""
+    """For each cell: power times metres in RGB, its mean times the direction, and the square of its mean."""
 
 
 class _Walk(Record):
@@ -83,10 +83,13 @@ def scattered_light(
         for sums, _ in run(functools.partial(trace, first, each) for first in batch):
             totals = [total + own for total, own in zip(totals, sums, strict=True)]
     paths = _TRIAL_PATHS + each * _JOBS
-    return [
-        smoothed(total[..., :6] / np.float32(paths * lattice.cell_volume), total[..., 6:7], _ENOUGH)
-        for lattice, total in zip(lattices, totals, strict=True)
-    ]
+    return [_fluence(total, paths * lattice.cell_volume) for lattice, total in zip(lattices, totals, strict=True)]
+
+
+def _fluence(sums: Field, divisor: float) -> Field:
+    """Smoothed on a scale where the mean is 1, so that squares stay within a float's range."""
+    level = sums[..., :3].mean() or np.float32(1)
+    return smoothed(sums[..., :6] / level, sums[..., 6:7] / level / level, _NOISE) * np.float32(level / divisor)
 
 
 def _aims(lattices: list[Lattice]) -> Spheres:
@@ -183,7 +186,7 @@ def _count_track(tally: _Tally, ray: Ray, distance: float, leaving: Vec, arrivin
     step = (leave - enter) / count
     power = (leaving + (arriving - leaving) * (0.5 * (enter + leave) / distance)) * step
     flow = ray.direction * mean(power)
-    left = Wide(power.x, power.y, power.z, flow.x, flow.y, flow.z, step * length(own.direction), 0.0)
+    left = Wide(power.x, power.y, power.z, flow.x, flow.y, flow.z, mean(power) * mean(power), 0.0)
     for index in range(count):
         cell = minimum(maximum(along(own, enter + (index + u) * step), 0.0), cells.extent - 0.5)
         tally.sums[(int(cell.x) * cells.y + int(cell.y)) * cells.z + int(cell.z)] += left

@@ -42,6 +42,7 @@ export interface VoxelLight {
 export interface VoxelLayout {
   format?: number;
   whole: boolean;
+  thin: boolean;
   keys: readonly VoxelLight[];
   held: readonly VoxelLight[];
   levels: readonly VoxelLevel[];

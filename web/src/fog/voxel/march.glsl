@@ -12,14 +12,15 @@ uniform int tyLiveCount;
 // The length of a step, in cells.
 uniform float tyMarchStride;
 
-vec3 tyLiveInscatter(vec3 p, vec3 direction, float anisotropy) {
+// The shadows of surfaces are sharp, so they are looked up at a point that is spread over the whole step.
+vec3 tyLiveInscatter(vec3 p, vec3 spread, vec3 direction, float anisotropy) {
   vec3 sum = vec3(0), toLight;
   float reach;
   for (int index = 0; index < tyLiveCount; index++) {
     TyLight light = tyLightAt(tyLiveLights[index]);
     vec3 arriving = tyIlluminance(light, p, toLight, reach);
     if (arriving == vec3(0)) continue;
-    arriving *= tyShadow(light, p, vec3(0)) * tyGridShadow(p, toLight, reach) * exp(-tyFogDepth(p, toLight, reach));
+    arriving *= tyShadow(light, spread, vec3(0)) * tyGridShadow(p, toLight, reach) * exp(-tyFogDepth(p, toLight, reach));
     sum += arriving * tyPhase(anisotropy, dot(toLight, direction));
   }
   return sum;
@@ -29,7 +30,7 @@ void main() {
   TyRay ray = tyRay();
   vec3 from = ray.origin, direction = ray.direction, light = vec3(0), depth = light, transmittance = vec3(1);
   // Long steps would show as bands, so they are sampled at a place that differs from column to column.
-  float offset = 0.5 + (tyJitter() - 0.5) * smoothstep(2.0, 6.0, tyMarchStride);
+  float jitter = tyJitter(), offset = 0.5 + (jitter - 0.5) * smoothstep(2.0, 6.0, tyMarchStride);
   // For each lattice: where the ray next may meet its fog, where it leaves, and the metres that cross one cell.
   vec4 enter = vec4(tyEndless), leave = enter, cell = enter;
   for (int lattice = 0; lattice < TY_LATTICES; lattice++) {
@@ -62,7 +63,7 @@ void main() {
       vec4 albedo = tyLatticeRow(lattice, 1);
       vec3 arriving = tyGridInscatter(lattice, tyScatteredField, unit, direction);
 #ifdef TY_LIVE
-      arriving += tyLiveInscatter(p, direction, albedo.w);
+      arriving += tyLiveInscatter(p, from + direction * mix(start, end, jitter), direction, albedo.w);
 #endif
 #ifdef TY_HELD
       arriving += tyGridInscatter(lattice, tyDirectField, unit, direction);

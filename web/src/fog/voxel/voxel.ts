@@ -12,6 +12,8 @@ import march from "./march.glsl";
 const STEPS_FOR_ONE_CELL = 56;
 
 export class Voxel implements Technique {
+  /** Shafts in thin fog are worth smoothing, but a cloud's edge is not. */
+  noisy = false;
   readonly #uniforms = {
     tyLiveLights: { value: new Int32Array(MOST_LIVE) },
     tyLiveCount: { value: 0 },
@@ -43,6 +45,7 @@ export class Voxel implements Technique {
       TY_ONLY_KEYS: onlyKeys,
     });
     setDefines(this.#material, defines);
+    this.noisy = layout.thin && live.length > 0;
     turn.fill(this.#material);
   }
 
