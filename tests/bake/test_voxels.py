@@ -83,7 +83,9 @@ def test_many_grids_share_lattices_and_keep_all_their_fog():
     baked = bake(fog=fogs, sky=Sky(color=1))
     lattices, blocks = baked.description.levels[-1].lattices, blocks_of(baked)
     amounts = [
-        blocks[each.density][..., 0].mean() * each.extinction[0] / abs(np.linalg.det(np.reshape(each.unit_from_world, (4, 4))))
+        blocks[each.density][..., 0].mean()
+        * each.extinction[0]
+        / abs(np.linalg.det(np.reshape(each.unit_from_world, (4, 4))))
         for each in lattices
     ]
     assert (len(lattices), sum(amounts)) == (4, pytest.approx(6 * 8, rel=0.02))

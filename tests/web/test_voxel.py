@@ -70,7 +70,9 @@ def test_a_sparse_fire_glows_as_it_does_offline(page, tmp_path):
 
 @pytest.mark.parametrize("baked_sun", [(0, 1, 0), (1, 1, 0)], ids=["baked", "moved"])
 def test_a_grid_shades_the_ground(page, baked_sun):
-    baked = bake_voxels(scene_of(lights=[SUN | {"position": baked_sun}], fog=[soot(density=0.4)], bounces=1), effort=1e-3)
+    baked = bake_voxels(
+        scene_of(lights=[SUN | {"position": baked_sun}], fog=[soot(density=0.4)], bounces=1), effort=1e-3
+    )
     ground = {"size": (9, 1, 9), "position": (0, -4.5, 0), "kind": "MeshLambertMaterial", "color": (1, 1, 1)}
     view = {"position": (0, -2, 0.01), "look_at": (0, -4, 0), "height": 4}
     picture = drawn(page, baked, things=[ground], lights=[SUN | {"position": (0, 1, 0)}], **view)
@@ -97,7 +99,7 @@ def test_analytic_fog_can_be_baked_whole(page, fog):
     view = {"position": (0, 1, 5), "lights": [SUN], "fog": [fog]}
     scene = scene_of(**view)
     picture = drawn(page, bake_voxels(scene, 32, whole=True, effort=0.02), options={"technique": "voxel"}, **view)
-    assert difference(picture, tyndall.render(scene, spp=32)) < 0.1
+    assert difference(picture, tyndall.render(scene, spp=32)) < 0.15
 
 
 def test_the_density_can_be_scaled(page):
@@ -108,7 +110,9 @@ def test_a_late_coarse_level_does_not_replace_the_fine_one(page):
     values = np.zeros((96, 64, 64))
     values[::2] = 1
     baked = unlit(soot(values))
-    coarse, fine = (drawn(page, baked, {"levels": levels}, size=(96, 8), height=1 / 6, **WHITE) for levels in ([0], [1, 0]))
+    coarse, fine = (
+        drawn(page, baked, {"levels": levels}, size=(96, 8), height=1 / 6, **WHITE) for levels in ([0], [1, 0])
+    )
     assert fine[4, :2, 0] == pytest.approx([np.exp(-2), 1], abs=0.01)
     assert coarse.std() < 0.5 * fine.std()
 

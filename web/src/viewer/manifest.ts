@@ -20,7 +20,7 @@ export type Card = {
   is_halo: boolean;
 };
 
-/** The file holds each card's pictures, a byte for each texel: the square root of its share of `color`. */
+/** The file holds each card's pictures, a byte for each texel: the cube root of its share of `color`. */
 export type CardLayout = {
   format: 1;
   file: string;
@@ -286,6 +286,7 @@ export type VoxelLattice = {
 export type VoxelLayout = {
   format: 1;
   whole: boolean;
+  thin: boolean;
   keys: VoxelLight[];
   held: VoxelLight[];
   levels: VoxelLevel[];

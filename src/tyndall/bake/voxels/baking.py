@@ -26,8 +26,6 @@ from tyndall.world.world import build_world
 _KEYS = 2
 _QUICK = 0.25
 """Below this effort the cells are coarser too."""
-_THIN = 2.0
-"""An optical depth, across a lattice's shortest side at its greatest density."""
 _MOST_BYTES = 1_600_000
 _COARSE_CELLS = 60_000
 _SCATTERED_CELLS = 200_000
@@ -89,7 +87,7 @@ def _bake(scene: Scene, lattices: list[Lattice], effort: float, most_bytes: floa
     levels = [pack_level(traced, first, "voxels-coarse.bin"), fine] if first > 1.6 * coarseness else [fine]
     layout = VoxelLayout(
         whole=whole,
-        thin=all(each.medium.extinction.max() * each.lattice.sides.min() < _THIN for each in traced),
+        thin=all(map(_is_haze, lattices, media)),
         keys=[light.stated for light in keys],
         held=[light.stated for light in held],
         levels=[level for level, _ in levels],
@@ -100,4 +98,10 @@ def _bake(scene: Scene, lattices: list[Lattice], effort: float, most_bytes: floa
 def _for_scattered_light(lattice: Lattice, medium: Medium, count: int) -> Lattice:
     """Scattered light changes little within a free path, so it needs fewer cells than the density."""
     cell_depth = medium.extinction.mean() * np.cbrt(lattice.cell_volume)
-    return lattice.coarser(float(np.clip(0.75 / cell_depth, 2, 3))).within(_SCATTERED_CELLS / count)
+    return lattice.coarser(float(np.clip(0.75 / cell_depth, 1, 3))).within(_SCATTERED_CELLS / count)
+
+
+def _is_haze(lattice: Lattice, medium: Medium) -> bool:
+    """Whether the fog fills most of its box, and can be seen through."""
+    depth = medium.extinction.max() * medium.density.mean() * lattice.sides.min()
+    return bool(np.mean(medium.density > 0) > 0.6 and depth < 2)

@@ -13,6 +13,9 @@ from tyndall.trace.passes import Run
 
 Field = NDArray[np.float32]
 
+_DOUBT = 3.0
+"""A photon may cross a cell several times, so the noise is more than its tracks alone suggest."""
+
 
 class Cells(Record):
     """A lattice, for kernels. Its own space counts cells from its low corner."""
@@ -78,9 +81,10 @@ def spread(field: NDArray[np.generic]) -> NDArray[np.generic]:
 
 
 def smoothed(field: Field, variance: Field, noise: float) -> Field:
-    """Blur light that was measured by tracks, as far as each place needs for about so much relative noise (pull-push).
+    """Blur light that was measured by tracks, level by level (pull-push).
 
-    How far is decided by the cells around, so that a cell's own luck hardly biases it.
+    A level's detail is kept where it stands out from its noise, or that is below the share `noise` of the light
+    (Wiener). The cells around decide, so that a cell's own luck hardly biases it.
     """
     shape = field.shape[:3]
     if max(shape) <= 2:
@@ -89,5 +93,7 @@ def smoothed(field: Field, variance: Field, noise: float) -> Field:
     around = resampled(variance, half)
     # A cell twice as wide is crossed by four times as many tracks.
     coarse = resampled(smoothed(resampled(field, half), around / 4, noise), shape)
-    variance, allowed = resampled(around, shape), (noise * coarse[..., :3].mean(3, keepdims=True)) ** 2
-    return np.asarray(field + (coarse - field) * (variance / (variance + allowed + 1e-30)), np.float32)
+    detail, variance = field - coarse, resampled(around, shape)
+    squares = resampled(resampled(detail[..., :3].mean(3, keepdims=True) ** 2, half), shape)
+    signal = (squares - _DOUBT * variance).clip(0) + (noise * coarse[..., :3].mean(3, keepdims=True)) ** 2
+    return np.asarray(coarse + detail * (signal / (signal + variance + 1e-30)), np.float32)

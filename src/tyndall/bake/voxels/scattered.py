@@ -42,7 +42,11 @@ _EVEN_STEPS = 2
 class _Tally(Record):
     cells: Cells
     sums: Array[Wide]
-    """For each cell: power times metres in RGB, its mean times the direction, and the square of its mean."""
+    """For each cell: power times metres in RGB, its mean times the direction, and the square of its mean.
+
+    Each cell has two. The second is for strays: photons whose first flight missed every lattice, and which so are
+    few and heavy. Their light is blurred much more than the rest.
+    """
 
 
 class _Walk(Record):
@@ -70,7 +74,7 @@ def scattered_light(
     source.lamp_aiming = 0.5 * all(lattice.is_grid for lattice in lattices)
 
     def trace(first: int, paths: int) -> tuple[list[Field], float]:
-        sums = [np.zeros((*lattice.shape, 8), np.float32) for lattice in lattices]
+        sums = [np.zeros((*lattice.shape, 2, 8), np.float32) for lattice in lattices]
         tallies = [_Tally(cells=cells_of(lattice), sums=own) for lattice, own in zip(lattices, sums, strict=True)]
         return sums, _trace(
             survey.world, source, np.array([*keys, -1, -1], np.int32), first, paths, tallies, len(tallies)
@@ -89,7 +93,8 @@ def scattered_light(
 def _fluence(sums: Field, divisor: float) -> Field:
     """Smoothed on a scale where the mean is 1, so that squares stay within a float's range."""
     level = sums[..., :3].mean() or np.float32(1)
-    return smoothed(sums[..., :6] / level, sums[..., 6:7] / level / level, _NOISE) * np.float32(level / divisor)
+    aimed, strays = (smoothed(own[..., :6], own[..., 6:7] / level, _NOISE) for own in np.moveaxis(sums / level, 3, 0))
+    return np.asarray((aimed + strays) * np.float32(level / divisor))
 
 
 def _aims(lattices: list[Lattice]) -> Spheres:
@@ -131,7 +136,7 @@ def _follow(world: World, source: Source, walk: _Walk, stretch: Stretch) -> None
     if walk.one_color:
         power = where(abs(Vec(0.5, 1.5, 2.5) - 3.0 * noise(sampler).x) < 0.5, 3.0 * power, BLACK)
     bounces, faint, direct = 1, _FAINT * mean(power), _is_direct(world, light)
-    is_key = light == walk.keys[0] or light == walk.keys[1]
+    stray, is_key = False, light == walk.keys[0] or light == walk.keys[1]
     walk.work += 1.0
     for step in range(world.max_bounces + MOST_PANES):
         if not greatest(power) > 0.0 or bounces > world.max_bounces:
@@ -141,10 +146,14 @@ def _follow(world: World, source: Source, walk: _Walk, stretch: Stretch) -> None
         power *= enter_stretch(world, ray, hit.distance, walk.interior, stretch)
         u = draw(sampler, 2 + 2 * step) if step < _EVEN_STEPS else noise(sampler)
         collision, solid = fly(world.fogs, stretch, hit.distance, power, u.x, False, sampler), AIR
+        if step == 0:
+            stray = not _meets_any(walk, ray)
         if not direct:
             arriving = _arriving(world, stretch, collision, power)
             for index in range(walk.count):
-                walk.work += _count_track(walk.tallies[index], ray, collision.distance, power, arriving, u.y) / 16
+                walk.work += (
+                    _count_track(walk.tallies[index], stray, ray, collision.distance, power, arriving, u.y) / 16
+                )
         power *= collision.weight
         if collision.span != NO_COLLISION:
             describe_fog(world.fogs, stretch.spans[collision.span], ray, collision.distance, point)
@@ -165,6 +174,16 @@ def _follow(world: World, source: Source, walk: _Walk, stretch: Stretch) -> None
 
 
 @device
+def _meets_any(walk: _Walk, ray: Ray) -> bool:
+    for index in range(walk.count):
+        cells = walk.tallies[index].cells
+        enter, leave = box_interval(into(cells.cells_from_world, ray), BLACK, cells.extent)
+        if max(enter, 0.0) < leave:
+            return True
+    return False
+
+
+@device
 def _arriving(world: World, stretch: Stretch, collision: Collision, power: Vec) -> Vec:
     """The power at the end of a flight. Coloured fog changes its hue on the way, but not its sum."""
     shares = collision.weight
@@ -174,7 +193,7 @@ def _arriving(world: World, stretch: Stretch, collision: Collision, power: Vec) 
 
 
 @device
-def _count_track(tally: _Tally, ray: Ray, distance: float, leaving: Vec, arriving: Vec, u: float) -> float:
+def _count_track(tally: _Tally, stray: bool, ray: Ray, distance: float, leaving: Vec, arriving: Vec, u: float) -> float:
     """Leave the power at points about a cell apart. Returns their number."""
     cells = tally.cells
     own = into(cells.cells_from_world, ray)
@@ -189,5 +208,5 @@ def _count_track(tally: _Tally, ray: Ray, distance: float, leaving: Vec, arrivin
     left = Wide(power.x, power.y, power.z, flow.x, flow.y, flow.z, mean(power) * mean(power), 0.0)
     for index in range(count):
         cell = minimum(maximum(along(own, enter + (index + u) * step), 0.0), cells.extent - 0.5)
-        tally.sums[(int(cell.x) * cells.y + int(cell.y)) * cells.z + int(cell.z)] += left
+        tally.sums[2 * ((int(cell.x) * cells.y + int(cell.y)) * cells.z + int(cell.z)) + where(stray, 1, 0)] += left
     return float(count)

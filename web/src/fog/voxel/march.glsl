@@ -31,8 +31,8 @@ void main() {
   vec3 from = ray.origin, direction = ray.direction, light = vec3(0), depth = light, transmittance = vec3(1);
   // Long steps would show as bands, so they are sampled at a place that differs from column to column.
   float jitter = tyJitter(), offset = 0.5 + (jitter - 0.5) * smoothstep(2.0, 6.0, tyMarchStride);
-  // For each lattice: where the ray next may meet its fog, where it leaves, and the metres that cross one cell.
-  vec4 enter = vec4(tyEndless), leave = enter, cell = enter;
+  // For each lattice: where the ray next may meet its fog, where it leaves, the metres that cross a cell, and a step.
+  vec4 enter = vec4(tyEndless), leave = enter, cell = enter, stride = enter;
   for (int lattice = 0; lattice < TY_LATTICES; lattice++) {
     vec3 unit = (tyUnitFromWorld[lattice] * vec4(from, 1)).xyz, pace = mat3(tyUnitFromWorld[lattice]) * direction;
     vec3 low = tyLatticeReach[2 * lattice], radius = 0.5 * (tyLatticeReach[2 * lattice + 1] - low);
@@ -40,6 +40,8 @@ void main() {
     if (inside.x < inside.y) enter[lattice] = inside.x;
     leave[lattice] = inside.y;
     cell[lattice] = 1.0 / length(pace * tyLatticeRow(lattice, 5).xyz);
+    // Where a cell is nearly opaque, all that is seen lies within it.
+    stride[lattice] = tyMarchStride * clamp(0.4 / max(tyLatticeRow(lattice, 0).g, 1e-9), 0.35 * cell[lattice], cell[lattice]);
   }
   for (int count = 0; count < 1024; count++) {
     float start = min(min(enter.x, enter.y), min(enter.z, enter.w)), seen = max(transmittance.r, max(transmittance.g, transmittance.b));
@@ -49,7 +51,7 @@ void main() {
       break;
     }
     // Steps grow where little is seen, and after as many as cross the largest lattice, which only endless fog needs.
-    vec4 ends = min(start + cell * tyMarchStride * (3.0 - 2.0 * sqrt(seen)) * exp2(max(float(count - 160), 0.0) / 48.0), leave);
+    vec4 ends = min(start + stride * (3.0 - 2.0 * sqrt(seen)) * exp2(max(float(count - 160), 0.0) / 48.0), leave);
     ends = mix(ends, enter, greaterThan(enter, vec4(start)));
     float end = max(min(min(ends.x, ends.y), min(ends.z, ends.w)), start * 1.000001 + 1e-7), at = mix(start, end, offset);
     vec3 p = from + direction * at, extinction = vec3(0), source = vec3(0);
