@@ -3,6 +3,7 @@ import itertools
 import numpy as np
 import pytest
 
+from support import vdb_files
 from support.voxel_files import blocks_of, field_of
 from tyndall import Box, BoxFog, Camera, Glass, GridFog, HeightFog, InputError, PointLight, Scene, Sky, Sun
 from tyndall.bake.voxels import bake_voxels
@@ -92,6 +93,23 @@ def test_many_grids_share_lattices_and_keep_all_their_fog():
     for first, second in itertools.combinations(baked.description.levels[-1].blocks, 2):
         ends = np.minimum(np.add(first.corner, first.size), np.add(second.corner, second.size))
         assert (ends <= np.maximum(first.corner, second.corner)).any()
+
+
+def test_far_islands_of_a_sparse_grid_keep_their_voxels(tmp_path):
+    leaf = np.ones((8, 8, 8)), np.ones((8, 8, 8), bool)
+    grid = vdb_files.Grid(leaves={(0, 0, 0): leaf, (8000, 0, 0): leaf, (0, -4000, 0): leaf})
+    (tmp_path / "islands.vdb").write_bytes(vdb_files.vdb(grid))
+    baked = bake(fog=[GridFog(file=tmp_path / "islands.vdb", density=0.1)], sky=Sky(color=1))
+    fields = [field_of(baked, "density", lattice) for lattice in range(3)]
+    assert [density[..., 0].sum() for density, _ in fields] == pytest.approx([512] * 3)
+    middles = sorted(places.mean((0, 1, 2)).tolist() for _, places in fields)
+    assert np.ptp(middles, axis=0) == pytest.approx((8000, 4000, 0), abs=1e-6)
+
+
+def test_small_fogs_far_apart_get_a_lattice_each():
+    fogs = [BoxFog(position=(x, 0, 0), density=1) for x in (900, 0, 0.5)]
+    baked = bake(12, whole=True, fog=fogs, sky=Sky(color=1))
+    assert [field_of(baked, "density", index)[1][..., 0].mean() for index in (0, 1)] == pytest.approx([0.25, 900])
 
 
 def test_a_large_grid_comes_coarse_first_and_resolution_sets_its_size():

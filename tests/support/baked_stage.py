@@ -1,8 +1,8 @@
 """Drawing bakes in the small three.js app of `fog_stage`."""
 
 import numpy as np
-from support.fog_stage import linear
 
+from support.fog_stage import linear
 from tyndall import Camera, PointLight, Scene, SpotLight, Sun
 from tyndall.bake.voxels import VoxelLayout
 

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
-from support.baked_stage import difference, drawn, scene_of
 
 import tyndall
+from support.baked_stage import difference, drawn, scene_of
 from tyndall.bake.cards import bake_cards
 
 CARDS = {"options": {"technique": "billboard"}}

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+
 from support.fog_stage import halo, linear, phase
 
 SHAFTS = {"options": {"technique": "shafts"}}

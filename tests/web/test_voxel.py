@@ -2,10 +2,10 @@ import dataclasses
 
 import numpy as np
 import pytest
-from support import vdb_files
-from support.baked_stage import difference, drawn, scene_of
 
 import tyndall
+from support import vdb_files
+from support.baked_stage import difference, drawn, scene_of
 from tyndall import GridFog, Sky
 from tyndall.bake.voxels import bake_voxels
 
@@ -61,8 +61,8 @@ def test_thin_sheets_in_empty_space_are_not_skipped(page):
 def test_a_sparse_fire_glows_as_it_does_offline(page, tmp_path):
     active, ramp = np.ones((8, 8, 8), bool), np.indices((8, 8, 8))[1] / 7
     places = [(-24, 0, 0), (8, -8, 8)]
-    density = vdb_files.Grid("density", {place: (1.0 * active, active) for place in places})
-    heat = vdb_files.Grid("heat", {place: (900 + 900 * ramp, active) for place in places})
+    density = vdb_files.Grid("density", dict.fromkeys(places, (1.0 * active, active)))
+    heat = vdb_files.Grid("heat", dict.fromkeys(places, (900 + 900 * ramp, active)))
     (tmp_path / "fire.vdb").write_bytes(vdb_files.vdb(density, heat))
     scene = scene_of(fog=[GridFog(file=tmp_path / "fire.vdb", temperature="heat", scale=0.08, rotation=(20, 0, 30))])
     assert difference(drawn(page, bake_voxels(scene, effort=0.005)), tyndall.render(scene, spp=64)) < 0.08

@@ -9,7 +9,7 @@ from tyndall.bake.cards.placing import place_cards
 from tyndall.bake.pieces import Baked
 from tyndall.bake.store import cached
 from tyndall.bake.voxels.lamps import sharp_lights
-from tyndall.bake.voxels.lattices import analytic_lattice
+from tyndall.bake.voxels.planning import analytic_lattice
 from tyndall.contents import gather
 from tyndall.jobs.threads import Threads, usable_cores
 from tyndall.scene import Scene

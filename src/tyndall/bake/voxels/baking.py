@@ -8,10 +8,11 @@ from tyndall.bake.pieces import Baked
 from tyndall.bake.store import cached
 from tyndall.bake.voxels.direct import direct_light
 from tyndall.bake.voxels.lamps import sharp_lights
-from tyndall.bake.voxels.lattices import LONGEST_SIDE, Lattice, plan_lattices
+from tyndall.bake.voxels.lattices import LONGEST_SIDE, Lattice
 from tyndall.bake.voxels.layout import VoxelLayout
 from tyndall.bake.voxels.levels import Traced, pack_level
 from tyndall.bake.voxels.medium import Medium, columns_toward, sample_medium
+from tyndall.bake.voxels.planning import plan_lattices
 from tyndall.bake.voxels.scattered import scattered_light
 from tyndall.contents import gather
 from tyndall.errors import InputError

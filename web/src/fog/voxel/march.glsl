@@ -33,6 +33,8 @@ void main() {
   float jitter = tyJitter(), offset = 0.5 + (jitter - 0.5) * smoothstep(2.0, 6.0, tyMarchStride);
   // For each lattice: where the ray next may meet its fog, where it leaves, the metres that cross a cell, and a step.
   vec4 enter = vec4(tyEndless), leave = enter, cell = enter, stride = enter;
+  // In endless fog: how many cells outside its lattice the ray is.
+  vec4 beyond = vec4(0);
   for (int lattice = 0; lattice < TY_LATTICES; lattice++) {
     vec3 unit = (tyUnitFromWorld[lattice] * vec4(from, 1)).xyz, pace = mat3(tyUnitFromWorld[lattice]) * direction;
     vec3 low = tyLatticeReach[2 * lattice], radius = 0.5 * (tyLatticeReach[2 * lattice + 1] - low);
@@ -43,15 +45,15 @@ void main() {
     // Where a cell is nearly opaque, all that is seen lies within it.
     stride[lattice] = tyMarchStride * clamp(0.4 / max(tyLatticeRow(lattice, 0).g, 1e-9), 0.35 * cell[lattice], cell[lattice]);
   }
-  for (int count = 0; count < 1024; count++) {
+  for (int count = 0; count < 4096; count++) {
     float start = min(min(enter.x, enter.y), min(enter.z, enter.w)), seen = max(transmittance.r, max(transmittance.g, transmittance.b));
     if (start >= ray.far) break;
     if (seen < 0.004) {
       depth += 20.0;
       break;
     }
-    // Steps grow where little is seen, and after as many as cross the largest lattice, which only endless fog needs.
-    vec4 ends = min(start + stride * (3.0 - 2.0 * sqrt(seen)) * exp2(max(float(count - 160), 0.0) / 48.0), leave);
+    // Steps grow where little is seen.
+    vec4 ends = min(start + stride * (3.0 - 2.0 * sqrt(seen)) + 0.15 * beyond * cell, leave);
     ends = mix(ends, enter, greaterThan(enter, vec4(start)));
     float end = max(min(min(ends.x, ends.y), min(ends.z, ends.w)), start * 1.000001 + 1e-7), at = mix(start, end, offset);
     vec3 p = from + direction * at, extinction = vec3(0), source = vec3(0);
@@ -59,6 +61,7 @@ void main() {
       if (enter[lattice] > start) continue;
       vec3 unit = (tyUnitFromWorld[lattice] * vec4(p, 1)).xyz;
       vec4 here = tyDriftingCellAt(lattice, unit);
+      beyond[lattice] = length((unit - clamp(unit, 0.0, 1.0)) * tyLatticeRow(lattice, 5).xyz);
       float next = max(end, at + (here.g - 1.0) * cell[lattice]);
       enter[lattice] = next < leave[lattice] ? next : tyEndless;
       if (here.r == 0.0) continue;
