@@ -24,7 +24,7 @@ class Scattering(NamedTuple):
 
 def scattering_at(world: World, light: int, points: NDArray[np.float64]) -> Scattering:
     """The points may be an array of any shape, with X, Y and Z last."""
-    found = np.zeros((*points.shape[:-1], 4), np.float32)
+    found = floats(np.zeros((*points.shape[:-1], 4)))
     _scatter(world, light, floats(points), points.size // 3, found)
     return Scattering(found[..., :3], found[..., 3])
 

@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -69,7 +70,7 @@ def _weights(before: int, after: int) -> Field:
     return np.asarray(overlap / overlap.sum(1, keepdims=True), np.float32)
 
 
-def spread(field: NDArray[np.generic]) -> NDArray[np.generic]:
+def spread(field: NDArray[Any]) -> NDArray[Any]:
     """The greatest value among each cell and its 26 neighbours."""
     for axis in range(3):
         source = field.swapaxes(0, axis)
@@ -92,7 +93,7 @@ def smoothed(field: Field, variance: Field, noise: float) -> Field:
     half = tuple((count + 1) // 2 for count in shape)
     around = resampled(variance, half)
     # A cell twice as wide is crossed by four times as many tracks.
-    coarse = resampled(smoothed(resampled(field, half), around / 4, noise), shape)
+    coarse = resampled(smoothed(resampled(field, half), around / np.float32(4), noise), shape)
     detail, variance = field - coarse, resampled(around, shape)
     squares = resampled(resampled(detail[..., :3].mean(3, keepdims=True) ** 2, half), shape)
     signal = (squares - _DOUBT * variance).clip(0) + (noise * coarse[..., :3].mean(3, keepdims=True)) ** 2

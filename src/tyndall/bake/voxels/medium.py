@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from tyndall.bake.voxels.fields import Cells, Field, cells_of, filled, position_in
 from tyndall.bake.voxels.lattices import Lattice
-from tyndall.jit import Array, Quad, Vec, device, floor, kernel, local, maximum, minimum
+from tyndall.jit import Array, Quad, Vec, device, floats, floor, kernel, local, maximum, minimum
 from tyndall.optics.fog_profiles import Span
 from tyndall.optics.quadrics import box_interval
 from tyndall.optics.vectors import BLACK, Ray, along, into, length, mean
@@ -80,7 +80,7 @@ def _sample_slice(fogs: Fogs, cells: Cells, x: int, out: Array[Quad]) -> None:
 
 def columns_toward(lattice: Lattice, density: Field, light: tuple[float, ...], run: Run) -> Field:
     """The density's integral, in metres, from each cell to a light: a position and 1, or a direction and 0."""
-    arguments = (cells_of(lattice), np.ascontiguousarray(density), np.array([light], np.float32))
+    arguments = (cells_of(lattice), floats(density), floats([light]))
     return filled(lattice, 1, functools.partial(_column_slice, *arguments), run)
 
 

@@ -94,7 +94,7 @@ def _clearance(occupied: NDArray[np.bool_]) -> Bytes:
     """For each cell, the number of whole cubes in any direction that are empty."""
     x, y, z = occupied.shape
     padded = np.pad(occupied, [(0, -count % _STRIDE) for count in occupied.shape])
-    reached = padded.reshape(-(-x // _STRIDE), _STRIDE, -(-y // _STRIDE), _STRIDE, -1, _STRIDE).any((1, 3, 5))
+    reached = padded.reshape(-(-x // _STRIDE), _STRIDE, -(-y // _STRIDE), _STRIDE, -1, _STRIDE).max((1, 3, 5))
     clear = np.zeros(reached.shape, np.uint8)
     for _ in range(_FARTHEST):
         reached = spread(reached)

@@ -78,7 +78,7 @@ def _tidied(lattice: Lattice, origin: Floats) -> Lattice:
 
 
 def _box_matrix(low: Floats, high: Floats) -> Floats:
-    return np.r_[np.c_[np.diag(high - low), low], [[0, 0, 0, 1]]]
+    return np.vstack([np.c_[np.diag(high - low), low], [0, 0, 0, 1]])
 
 
 def _occupied(grid: SparseGrid) -> tuple[Floats, Floats]:
@@ -107,7 +107,7 @@ def _with_one_parted(groups: list[list[Volume]]) -> list[list[Volume]]:
     for index, (volume,) in enumerate(groups):
         assert volume.grid is not None
         grid = volume.grid
-        used = grid.values.any(axis=(1, 2, 3))[grid.rows]
+        used = grid.values.max(axis=(1, 2, 3))[grid.rows] > 0
         for places in grid.blocks.T:
             layers = np.unique(places[used])
             gaps = np.diff(layers)

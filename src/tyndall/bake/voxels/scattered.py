@@ -7,7 +7,21 @@ import numpy as np
 
 from tyndall.bake.voxels.fields import Cells, Field, cells_of, smoothed
 from tyndall.bake.voxels.lattices import Lattice
-from tyndall.jit import Array, Record, Vec, Wide, device, greatest, kernel, least, local, maximum, minimum, where
+from tyndall.jit import (
+    Array,
+    Record,
+    Vec,
+    Wide,
+    device,
+    floats,
+    greatest,
+    kernel,
+    least,
+    local,
+    maximum,
+    minimum,
+    where,
+)
 from tyndall.optics.layers import CLEAR
 from tyndall.optics.point import AIR, Point
 from tyndall.optics.quadrics import box_interval
@@ -75,7 +89,9 @@ def scattered_light(
 
     def trace(first: int, paths: int) -> tuple[list[Field], float]:
         sums = [np.zeros((*lattice.shape, 2, 8), np.float32) for lattice in lattices]
-        tallies = [_Tally(cells=cells_of(lattice), sums=own) for lattice, own in zip(lattices, sums, strict=True)]
+        tallies = [
+            _Tally(cells=cells_of(lattice), sums=floats(own)) for lattice, own in zip(lattices, sums, strict=True)
+        ]
         return sums, _trace(
             survey.world, source, np.array([*keys, -1, -1], np.int32), first, paths, tallies, len(tallies)
         )
