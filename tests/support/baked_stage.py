@@ -6,6 +6,9 @@ from support.fog_stage import linear
 from tyndall import Camera, PointLight, Scene, SpotLight, Sun
 from tyndall.bake.voxels import VoxelLayout
 
+CLEAR_PANE = {"shape": "plane", "size": (9, 9), "material": {"transparent": True, "opacity": 0, "depthWrite": False}}
+"""It shows nothing, but makes the frame cut its columns into slices."""
+
 
 def scene_of(position=(0, 0, 5), look_at=(0, 0, 0), fov=50, size=(32, 32), lights=(), bounces=512, **tables):
     """The scene that such a setting of the stage shows."""

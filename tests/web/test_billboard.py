@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import tyndall
-from support.baked_stage import difference, drawn, scene_of
+from support.baked_stage import CLEAR_PANE, difference, drawn, scene_of
 from tyndall.bake.cards import bake_cards
 
 CARDS = {"options": {"technique": "billboard"}}
@@ -50,3 +50,9 @@ def test_a_card_fades_up_close_and_end_on(page):
     near = [beam(page, position=(0, 0, z))[16, 16, 0] for z in (2, 0.6, 0.4, 0.1)]
     assert near[0] > near[1] > near[2] > near[3] == 0
     assert beam(page, position=(0, -30, 1), fov=4).max() < 0.02 * near[0]
+
+
+def test_a_card_is_the_same_in_slices_and_for_an_orthographic_camera(page):
+    plain = beam(page)
+    assert difference(beam(page, things=[CLEAR_PANE]), plain) < 0.02
+    assert beam(page, height=4.66)[16].mean() == pytest.approx(plain[16].mean(), rel=0.05)

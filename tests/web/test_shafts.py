@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from support.baked_stage import CLEAR_PANE
 from support.fog_stage import halo, linear, phase
 
 SHAFTS = {"options": {"technique": "shafts"}}
@@ -44,3 +45,8 @@ def test_shafts_fade_smoothly_as_the_light_leaves_the_screen(page):
     assert (np.diff(levels) <= 0.01 * levels[0]).all()
     assert (np.diff(levels) > -0.3 * levels[0]).all()
     assert levels[-2] == levels[-1] == 0
+
+
+def test_shafts_are_the_same_in_slices(page):
+    plain, sliced = (linear(page, fog=HAZE, lights=[sun(10)], things=each, **SHAFTS) for each in ([], [CLEAR_PANE]))
+    assert sliced == pytest.approx(plain, rel=0.02)

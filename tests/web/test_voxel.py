@@ -5,7 +5,7 @@ import pytest
 
 import tyndall
 from support import vdb_files
-from support.baked_stage import difference, drawn, scene_of
+from support.baked_stage import CLEAR_PANE, difference, drawn, scene_of
 from tyndall import GridFog, Sky
 from tyndall.bake.voxels import bake_voxels
 
@@ -133,3 +133,9 @@ def test_a_cut_off_file_is_an_error(page):
     cut = dataclasses.replace(baked, files={name: data[:-9] for name, data in baked.files.items()})
     with pytest.raises(Exception, match=r"voxels-fine\.bin"):
         drawn(page, cut)
+
+
+def test_something_transparent_in_a_grid_is_fogged_at_its_own_depth(page):
+    pane = CLEAR_PANE | {"position": (0, 0, 0.5), "color": (1, 1, 1), "material": {"transparent": True, "opacity": 0.5}}
+    picture = drawn(page, unlit(soot(density=1)), things=[pane], **FLAT)
+    assert picture[16, 16] == pytest.approx((np.exp(-0.5) + np.exp(-2)) / 2, rel=0.04)

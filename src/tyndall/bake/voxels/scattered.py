@@ -87,14 +87,12 @@ def scattered_light(
     source = source_record(survey, chances, _aims(lattices), 1, caustic=False)
     source.lamp_aiming = 0.5 * all(lattice.is_grid for lattice in lattices)
 
+    cells, two_keys = [*map(cells_of, lattices)], np.array([*keys, -1, -1], np.int32)
+
     def trace(first: int, paths: int) -> tuple[list[Field], float]:
-        sums = [np.zeros((*lattice.shape, 2, 8), np.float32) for lattice in lattices]
-        tallies = [
-            _Tally(cells=cells_of(lattice), sums=floats(own)) for lattice, own in zip(lattices, sums, strict=True)
-        ]
-        return sums, _trace(
-            survey.world, source, np.array([*keys, -1, -1], np.int32), first, paths, tallies, len(tallies)
-        )
+        sums = [floats(np.zeros((*lattice.shape, 2, 8), np.float32)) for lattice in lattices]
+        tallies = [_Tally(cells=each, sums=own) for each, own in zip(cells, sums, strict=True)]
+        return sums, _trace(survey.world, source, two_keys, first, paths, tallies, len(tallies))
 
     totals, work = trace(0, _TRIAL_PATHS)
     each = math.ceil(effort * _STEPS / work * _TRIAL_PATHS / _JOBS)
