@@ -26,7 +26,7 @@ def test_a_grid_keeps_its_own_voxels_in_their_places():
     baked = bake(fog=[fog], sky=Sky(color=1))
     density, places = field_of(baked, "density")
     x, y, z = np.moveaxis(np.rint(places - (8, -4, -3)).astype(int), -1, 0)
-    extinction = density[..., :1] * baked.description.levels[-1].lattices[0].extinction
+    extinction = density[..., :1] * baked.description.levels[-1].lattices[0].fog[0][:3]
     assert extinction == pytest.approx(values[x, y, z, None] * (0.1, 0.2, 0.3), rel=0.03)
 
 
@@ -82,13 +82,9 @@ def test_skipping_empty_space_never_passes_fog():
 def test_many_grids_share_lattices_and_keep_all_their_fog():
     fogs = [cube(8, position=(3 * index, 0, 0)) for index in range(6)]
     baked = bake(fog=fogs, sky=Sky(color=1))
-    lattices, blocks = baked.description.levels[-1].lattices, blocks_of(baked)
-    amounts = [
-        blocks[each.density][..., 0].mean()
-        * each.extinction[0]
-        / abs(np.linalg.det(np.reshape(each.unit_from_world, (4, 4))))
-        for each in lattices
-    ]
+    lattices = baked.description.levels[-1].lattices
+    sizes = [1 / abs(np.linalg.det(np.reshape(each.unit_from_world, (4, 4)))) for each in lattices]
+    amounts = [field_of(baked, "density", at)[0][..., 0].mean() * lattices[at].fog[0][0] * sizes[at] for at in range(4)]
     assert (len(lattices), sum(amounts)) == (4, pytest.approx(6 * 8, rel=0.02))
     for first, second in itertools.combinations(baked.description.levels[-1].blocks, 2):
         ends = np.minimum(np.add(first.corner, first.size), np.add(second.corner, second.size))

@@ -4,6 +4,8 @@ import gzip
 
 import numpy as np
 
+FIELDS = ("scattered", "direct", "glow")
+
 
 def blocks_of(baked, level=-1):
     """Each block's values, indexed [x, y, z, channel]. Colours are in lux, and lobes are mean directions."""
@@ -30,6 +32,8 @@ def centres_of(lattice, block):
 
 def field_of(baked, name, lattice=0, offset=0):
     """One field of a lattice in the finest level, and the places of its cells. At `offset` 1 is a light's lobe."""
-    stated = baked.description.levels[-1].lattices[lattice]
-    block = blocks_of(baked)[getattr(stated, name) + offset]
+    level = baked.description.levels[-1]
+    stated = level.lattices[lattice]
+    corner = stated.fog[4][:3] if name == "density" else stated.fields[3 * FIELDS.index(name) + 1 + offset]
+    block = blocks_of(baked)[[block.corner for block in level.blocks].index(corner)]
     return block, centres_of(stated, block)

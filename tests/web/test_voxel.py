@@ -117,11 +117,11 @@ def test_a_late_coarse_level_does_not_replace_the_fine_one(page):
     assert coarse.std() < 0.5 * fine.std()
 
 
-def test_fog_drifts_with_the_wind(page):
+def test_fog_drifts_with_the_wind(page, monkeypatch):
+    monkeypatch.setattr("tyndall.bake.voxels.lattices.Lattice.wind", np.array([2, 0, 0]))
     values = np.zeros((40, 4, 4)) + 1e-3
     values[18:22] = 1
     baked = unlit(soot(values))
-    baked.description.levels[0].lattices[0].wind = (2, 0, 0)
     across = (np.arange(32) + 0.5) / 16 - 1
     for time in (0, 0.02):
         depth = -np.log(drawn(page, baked, {"time": time}, **FLAT)[16, :, 0])

@@ -26,6 +26,7 @@ export type CardLayout = {
   file: string;
   bytes: number;
   size: [number, number, number];
+  bounds: [number, number, number][];
   cards: Card[];
 };
 
@@ -266,26 +267,23 @@ export type VoxelBlock = {
   planes: VoxelPlane[];
 };
 
-/** One box of fog. Each of its fields is a place in the level's list of blocks. */
+/** One box of fog, as the rows that the shaders read. */
 export type VoxelLattice = {
   unit_from_world: number[];
-  extinction: [number, number, number];
-  albedo: [number, number, number];
-  anisotropy: number;
-  emission: [number, number, number];
-  wind: [number, number, number];
-  is_grid: boolean;
   reach: [[number, number, number], [number, number, number]];
-  density: number;
-  scattered: number | null;
-  direct: number | null;
-  glow: number | null;
+  fog: [number, number, number, number][];
+  fields: [number, number, number][];
 };
 
 /** Fog and its light as 3D textures. */
 export type VoxelLayout = {
   format: 1;
+  grids: number;
   whole: boolean;
+  glows: boolean;
+  drifts: boolean;
+  brightest: number;
+  bounds: [[number, number, number], [number, number, number]];
   thin: boolean;
   keys: VoxelLight[];
   held: VoxelLight[];
@@ -296,6 +294,7 @@ export type VoxelLayout = {
 export type VoxelLevel = {
   file: string;
   bytes: number;
+  unzipped_bytes: number;
   size: [number, number, number];
   light_unit: number;
   blocks: VoxelBlock[];
@@ -309,7 +308,7 @@ export type VoxelLight = {
   color: [number, number, number];
 };
 
-/** One channel of a block, a byte for each cell. A byte b stands for `scale` x expm1(`rate` x b). In a lobe it is signed, and stands for `scale` x b. */
+/** One channel of a block, a byte for each cell. A byte b stands for `scale` x expm1(`rate` x b). In a lobe the rate is 0, and b is signed, and stands for `scale` x b. */
 export type VoxelPlane = {
   scale: number;
   rate: number;

@@ -3,6 +3,8 @@
 import functools
 import gzip
 
+import numpy as np
+
 from tyndall.bake.cards.layout import CardLayout
 from tyndall.bake.cards.painting import ACROSS, ALONG, SIDES, paint
 from tyndall.bake.cards.placing import place_cards
@@ -38,5 +40,8 @@ def _bake(scene: Scene, run: Run) -> Baked[CardLayout]:
     painted = [each for each in run(functools.partial(paint, world, site) for site in sites) if each]
     file = gzip.compress(b"".join(pictures.tobytes() for _, pictures in painted), 6, mtime=0)
     cards = [card for card, _ in painted]
-    layout = CardLayout(file="cards.bin", bytes=len(file), size=(ACROSS, ALONG, SIDES), cards=cards)
+    ends = np.reshape([(card.start, card.end) for card in cards], (-1, 3))
+    radii = np.reshape([card.radii for card in cards], (-1, 1))
+    bounds = [(ends - radii).min(0).tolist(), (ends + radii).max(0).tolist()] if cards else []
+    layout = CardLayout(file="cards.bin", bytes=len(file), size=(ACROSS, ALONG, SIDES), bounds=bounds, cards=cards)
     return Baked(layout, {layout.file: file})

@@ -31,4 +31,6 @@ class CardLayout(BaseModel):
     bytes: int
     size: tuple[int, int, int]
     """Texels across and along a card, and its number of pictures, which span half a turn from end to end."""
+    bounds: list[Triple]
+    """The low and high corners of a box around the cards' fog; none if there are no cards."""
     cards: list[Card]

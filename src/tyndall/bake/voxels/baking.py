@@ -86,8 +86,14 @@ def _bake(scene: Scene, lattices: list[Lattice], effort: float, most_bytes: floa
         coarseness *= 1.05 * np.cbrt(len(fine[1]) / most_bytes)
     first = np.cbrt(sum(np.prod(lattice.shape) for lattice in lattices) / _COARSE_CELLS)
     levels = [pack_level(traced, first, "voxels-coarse.bin"), fine] if first > 1.6 * coarseness else [fine]
+    outline = np.concatenate([lattice.bounds for lattice in lattices])
     layout = VoxelLayout(
+        grids=sum(lattice.is_grid for lattice in lattices),
         whole=whole,
+        glows=any(medium.glow is not None for medium in media),
+        drifts=any(lattice.wind.any() for lattice in lattices),
+        brightest=max(each.brightest for each in traced),
+        bounds=(outline.min(0).tolist(), outline.max(0).tolist()),
         thin=all(map(_is_haze, lattices, media)),
         keys=[light.stated for light in keys],
         held=[light.stated for light in held],

@@ -54,6 +54,16 @@ class Lattice:
             corners[1, self.world_from_unit[1, :3].argmax()] = 1
         return corners
 
+    @property
+    def bounds(self) -> Floats:
+        """Points around all of `reach`, in the world."""
+        low, high = self.reach
+        return transformed(low + _UNIT_CORNERS * (high - low), self.world_from_unit)
+
+    @property
+    def wind(self) -> Floats:
+        return np.asarray(np.mean([volume.wind for volume in self.volumes], 0))
+
     def coarser(self, factor: float) -> "Lattice":
         """The same box, in cells so many times as long."""
         x, y, z = (max(round(count / factor), min(count, 2)) for count in self.shape)

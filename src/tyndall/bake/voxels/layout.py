@@ -11,7 +11,7 @@ Cells = tuple[int, int, int]
 class VoxelPlane(BaseModel):
     """One channel of a block, a byte for each cell. A byte b stands for `scale` x expm1(`rate` x b).
 
-    In a lobe it is signed, and stands for `scale` x b.
+    In a lobe the rate is 0, and b is signed, and stands for `scale` x b.
     """
 
     scale: float
@@ -30,27 +30,18 @@ class VoxelBlock(BaseModel):
 
 
 class VoxelLattice(BaseModel):
-    """One box of fog. Each of its fields is a place in the level's list of blocks."""
+    """One box of fog, as the rows that the shaders read."""
 
     unit_from_world: list[float]
     """A 4 x 4 matrix, by columns, that takes the box to the cube from 0 to 1."""
-    extinction: Triple
-    """Per metre, where the density is 1."""
-    albedo: Triple
-    anisotropy: float
-    emission: Triple
-    wind: Triple
-    is_grid: bool
-    """False for analytic fog, which the device also knows in closed form."""
     reach: tuple[Triple, Triple]
     """The low and high corners of the fog, in the cube's space. Beyond the cube, the outermost cells hold."""
-    density: int
-    scattered: int | None
-    """All the light that arrives, but for what comes straight from point, spot and sun lights; then its lobe."""
-    direct: int | None
-    """The light straight from the layout's `held` lights; then its lobe."""
-    glow: int | None
-    """Emission that varies, as fire's does."""
+    fog: list[tuple[float, float, float, float]]
+    """The extinction where the density is 1; the albedo and anisotropy; the emission; one cycle's drift in the cube's
+    space, and the cycles in a second; and the corner and the size of the density's block."""
+    fields: list[Cells]
+    """For scattered light, direct light and glow: the size, which is zero if there is none, and the corners of the
+    colour's block and the lobe's. Direct light is that of the layout's `held` lights."""
 
 
 class VoxelLevel(BaseModel):
@@ -58,12 +49,12 @@ class VoxelLevel(BaseModel):
 
     file: str
     bytes: int
+    unzipped_bytes: int
     size: Cells
     light_unit: float
     """The lux, or for a glow the nits, that a colour of 1 stands for."""
     blocks: list[VoxelBlock]
     lattices: list[VoxelLattice]
-    """Those of grids come first."""
 
 
 class VoxelLight(BaseModel):
@@ -80,8 +71,15 @@ class VoxelLayout(BaseModel):
     """Fog and its light as 3D textures."""
 
     format: Literal[1] = 1
+    grids: int
+    """How many of the lattices hold grids. They come first."""
     whole: bool
     """Whether it holds analytic fog, which the device then need not draw."""
+    glows: bool
+    drifts: bool
+    brightest: float
+    """The greatest light, in lux or nits."""
+    bounds: tuple[Triple, Triple]
     thin: bool
     """Whether all its fog is a haze that one sees through, with no sharp outline."""
     keys: list[VoxelLight]

@@ -34,6 +34,11 @@ class Atlas:
     def size(self) -> Cells:
         return self._width, self._height, self._depth
 
+    @property
+    def length(self) -> int:
+        """Of the file, unzipped."""
+        return sum(plane.size for plane in self._planes)
+
     def file(self) -> bytes:
         parts = []
         for plane in self._planes:
@@ -41,7 +46,7 @@ class Atlas:
             parts.append(differences.tobytes("F"))
         return gzip.compress(b"".join(parts), 6, mtime=0)
 
-    def add_density(self, density: Field, columns: list[Field], extinction: float) -> int:
+    def add_density(self, density: Field, columns: list[Field], extinction: float) -> VoxelBlock:
         """Steps are fine enough to show no contours in thin fog, and to keep the edge of a dense one's shadow."""
         planes = [_logarithmic(density[..., 0], 0.04, 0.03)]
         clear = _clearance(planes[0][0] > 0)
@@ -51,7 +56,7 @@ class Atlas:
         ]
         return self._add("density", planes)
 
-    def add_light(self, light: Field, density: Field, lobe_steps: int) -> int:
+    def add_light(self, light: Field, density: Field, lobe_steps: int) -> list[VoxelBlock]:
         """A colour, and a lobe if the field has one. Nothing is stored where no fog is near."""
         light = light * spread(spread(resampled(density, light.shape[:3])) > 0)
         color = light[..., :3].clip(0) / np.float32(self._light_unit)
@@ -60,14 +65,15 @@ class Atlas:
         codes, plane = _logarithmic(color, knee, _LIGHT_STEP)
         # Red and blue are stored less green, which they mostly follow.
         green = codes[..., 1]
-        index = self._add("color", [(codes[..., 0] - green, plane), (green, plane), (codes[..., 2] - green, plane)])
-        if light.shape[3] > 3:
-            lobe = (light[..., 3:] / np.maximum(brightness * np.float32(self._light_unit), 1e-30)).clip(-1, 1)
-            codes = np.rint(lobe * lobe_steps * (codes.max(3, keepdims=True) > 0)).astype(np.int8).view(np.uint8)
-            self._add("lobe", [(codes[..., axis], VoxelPlane(scale=1 / lobe_steps, rate=0)) for axis in range(3)])
-        return index
+        planes = [(codes[..., 0] - green, plane), (green, plane), (codes[..., 2] - green, plane)]
+        if light.shape[3] == 3:
+            return [self._add("color", planes)]
+        lobe = (light[..., 3:] / np.maximum(brightness * np.float32(self._light_unit), 1e-30)).clip(-1, 1)
+        codes = np.rint(lobe * lobe_steps * (codes.max(3, keepdims=True) > 0)).astype(np.int8).view(np.uint8)
+        step = VoxelPlane(scale=1 / lobe_steps, rate=0)
+        return [self._add("color", planes), self._add("lobe", [(codes[..., axis], step) for axis in range(3)])]
 
-    def _add(self, kind: Literal["density", "color", "lobe"], planes: list[tuple[Bytes, VoxelPlane]]) -> int:
+    def _add(self, kind: Literal["density", "color", "lobe"], planes: list[tuple[Bytes, VoxelPlane]]) -> VoxelBlock:
         (width, height, depth), (x, y, z) = planes[0][0].shape, self._corner
         if x + width > self._width:
             x, y = 0, self._row_end
@@ -78,7 +84,7 @@ class Atlas:
         self._planes += [codes for codes, _ in planes]
         scales = [plane for _, plane in planes]
         self.blocks.append(VoxelBlock(kind=kind, corner=(x, y, z), size=(width, height, depth), planes=scales))
-        return len(self.blocks) - 1
+        return self.blocks[-1]
 
 
 def _logarithmic(values: Field, knee: float, step: float) -> tuple[Bytes, VoxelPlane]:

@@ -8,8 +8,6 @@ import {
   InstancedBufferGeometry,
   LinearFilter,
   RedFormat,
-  Sphere,
-  Vector3,
 } from "three";
 import { gunzip } from "../voxel/unpack";
 
@@ -31,6 +29,7 @@ export interface CardLayout {
   file: string;
   bytes: number;
   size: Numbers;
+  bounds: readonly Numbers[];
   cards: readonly Card[];
 }
 
@@ -39,8 +38,6 @@ export class Cards {
   readonly geometry = new InstancedBufferGeometry();
   /** Around the fog that the cards stand for. */
   readonly bounds = new Box3();
-  /** Grows with every change. */
-  version = 0;
   /** Called when cards have arrived. */
   onChange?: () => void;
   #awaited?: CardLayout;
@@ -56,8 +53,7 @@ export class Cards {
 
   /** Shows the cards of a bake, unless a newer one has come first. */
   async load(layout: CardLayout, file: BlobPart): Promise<void> {
-    const { format = 1, cards, size } = layout;
-    if (format !== 1) throw new Error(`Tyndall: card format ${format} is not known.`);
+    const { cards, size, bounds } = layout;
     this.#awaited = layout;
     const [across, along, sides] = size;
     const texels = await gunzip(file, layout.file, across * along * sides * cards.length);
@@ -69,20 +65,13 @@ export class Cards {
     pictures.needsUpdate = true;
     this.uniforms.tyCardPictures.value = pictures;
     this.uniforms.tyCardSides.value = sides;
-    const attribute = (name: string, values: (card: Card) => number[]) =>
-      this.geometry.setAttribute(name, new InstancedBufferAttribute(new Float32Array(cards.flatMap(values)), 4));
-    attribute("start", (card) => [...card.start, card.radii[0]]);
-    attribute("end", (card) => [...card.end, card.radii[1]]);
-    attribute("across", (card) => [...card.across, +card.is_halo]);
-    attribute("tint", (card) => [...card.color, card.anisotropy]);
+    const rows = cards.map(({ start, end, radii, across, is_halo, color, anisotropy }) => [
+      [start, radii[0], end, radii[1]],
+      [across, +is_halo, color, anisotropy],
+    ]);
+    this.geometry.setAttribute("card", new InstancedBufferAttribute(new Float32Array(rows.flat(3)), 16));
     this.geometry.instanceCount = cards.length;
-    this.bounds.makeEmpty();
-    for (const { start, end, radii } of cards) {
-      [start, end].forEach((place, index) => {
-        this.bounds.union(new Sphere(new Vector3(...place), radii[index]).getBoundingBox(new Box3()));
-      });
-    }
-    this.version++;
+    this.bounds.setFromArray(bounds.flat());
     this.onChange?.();
   }
 

@@ -1,13 +1,13 @@
 // Turns a card about its axis to face the eye. A halo is tilted toward the eye as well.
 #include "../frame/spacing.glsl"
 
-in vec4 start, end; // Each with the radius there.
-in vec4 across; // With 1 for a halo.
-in vec4 tint;
+// Its start and its end, each with the radius there; `across`, with 1 for a halo; its colour and anisotropy.
+in mat4 card;
 uniform float tyCardSides;
 flat out vec4 cardStart, cardAlong, cardSide, cardTint, cardFacing;
 
 void main() {
+  vec4 start = card[0], end = card[1], across = card[2];
   vec3 along = end.xyz - start.xyz, axis = normalize(along), middle = start.xyz + 0.5 * along;
   vec3 toEye = tyOrthographic ? transpose(mat3(viewMatrix))[2] : cameraPosition - middle;
   vec3 side = normalize(cross(axis, toEye) + 1e-6 * across.xyz);
@@ -15,7 +15,7 @@ void main() {
   cardFacing = vec4(cross(side, normalize(along)), across.w);
   cardStart = vec4(middle - 0.5 * along, start.w);
   cardAlong = vec4(along, end.w);
-  cardTint = tint;
+  cardTint = card[3];
   // The pictures span half a turn. From the other half, they are seen mirrored.
   float halfTurns = atan(dot(side, cross(axis, across.xyz)), dot(side, across.xyz)) / 3.1415927;
   if (halfTurns < 0.0) side = -side, halfTurns += 1.0;

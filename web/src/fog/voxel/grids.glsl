@@ -9,7 +9,7 @@ TyMedium tyGridMediumAt(vec3 p) {
   for (int lattice = 0; lattice < TY_GRIDS; lattice++) {
     vec3 unit = (tyUnitFromWorld[lattice] * vec4(p, 1)).xyz;
     if (unit != clamp(unit, 0.0, 1.0)) continue;
-    vec3 extinction = tyLatticeRow(lattice, 0).rgb * tyDriftingCellAt(lattice, unit).r;
+    vec3 extinction = tyLatticeExtinction(lattice) * tyDriftingCellAt(lattice, unit).r;
     vec4 albedo = tyLatticeRow(lattice, 1);
     sum.extinction += extinction;
     sum.scattering += extinction * albedo.rgb;
@@ -28,7 +28,7 @@ vec3 tyGridScatteredAt(vec3 p, vec3 direction) {
   for (int lattice = 0; lattice < TY_GRIDS; lattice++) {
     vec3 unit = (tyUnitFromWorld[lattice] * vec4(p, 1)).xyz;
     if (unit != clamp(unit, 0.0, 1.0)) continue;
-    vec3 scattering = tyLatticeRow(lattice, 0).rgb * tyLatticeRow(lattice, 1).rgb * tyDriftingCellAt(lattice, unit).r;
+    vec3 scattering = tyLatticeExtinction(lattice) * tyLatticeRow(lattice, 1).rgb * tyDriftingCellAt(lattice, unit).r;
     sum += scattering * tyGridInscatter(lattice, tyScatteredField, unit, direction);
   }
 #endif

@@ -3,13 +3,17 @@
 
 uniform highp sampler3D tyVoxels;
 uniform mat4 tyUnitFromWorld[4];
-// For each lattice: extinction, albedo with anisotropy, emission, wind, and the corner and size of its density block.
+// For each lattice: extinction, albedo with anisotropy, emission, drift, and the corner and size of its density block.
 uniform vec4 tyLattices[24];
-// The time in cycles of drift, and the scale of baked colours.
-uniform vec2 tyGridState;
+// The seconds of drift, and the scales of baked colours and of density.
+uniform vec3 tyGridState;
 
 vec4 tyLatticeRow(int lattice, int row) {
   return tyLattices[6 * lattice + row];
+}
+
+vec3 tyLatticeExtinction(int lattice) {
+  return tyLatticeRow(lattice, 0).rgb * tyGridState.z;
 }
 
 // A block's outermost cells hold beyond its faces.

@@ -11,22 +11,15 @@ export interface VoxelBlock {
 
 export interface VoxelLattice {
   unit_from_world: Numbers;
-  extinction: Numbers;
-  albedo: Numbers;
-  anisotropy: number;
-  emission: Numbers;
-  wind: Numbers;
-  is_grid: boolean;
   reach: readonly Numbers[];
-  density: number;
-  scattered: number | null;
-  direct: number | null;
-  glow: number | null;
+  fog: readonly Numbers[];
+  fields: readonly Numbers[];
 }
 
 export interface VoxelLevel {
   file: string;
   bytes: number;
+  unzipped_bytes: number;
   size: Numbers;
   light_unit: number;
   blocks: readonly VoxelBlock[];
@@ -41,7 +34,12 @@ export interface VoxelLight {
 
 export interface VoxelLayout {
   format?: number;
+  grids: number;
   whole: boolean;
+  glows: boolean;
+  drifts: boolean;
+  brightest: number;
+  bounds: readonly Numbers[];
   thin: boolean;
   keys: readonly VoxelLight[];
   held: readonly VoxelLight[];

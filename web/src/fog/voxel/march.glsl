@@ -43,7 +43,7 @@ void main() {
     leave[lattice] = inside.y;
     cell[lattice] = 1.0 / length(pace * tyLatticeRow(lattice, 5).xyz);
     // Where a cell is nearly opaque, all that is seen lies within it.
-    stride[lattice] = tyMarchStride * clamp(0.4 / max(tyLatticeRow(lattice, 0).g, 1e-9), 0.35 * cell[lattice], cell[lattice]);
+    stride[lattice] = tyMarchStride * clamp(0.4 / max(tyLatticeExtinction(lattice).g, 1e-9), 0.35 * cell[lattice], cell[lattice]);
   }
   for (int count = 0; count < 4096; count++) {
     float start = min(min(enter.x, enter.y), min(enter.z, enter.w)), seen = max(transmittance.r, max(transmittance.g, transmittance.b));
@@ -73,7 +73,7 @@ void main() {
 #ifdef TY_HELD
       arriving += tyGridInscatter(lattice, tyDirectField, unit, direction);
 #endif
-      vec3 own = tyLatticeRow(lattice, 0).rgb * here.r;
+      vec3 own = tyLatticeExtinction(lattice) * here.r;
       extinction += own;
       source += own * (albedo.rgb * arriving + tyGridGlow(lattice, unit));
     }
@@ -81,5 +81,5 @@ void main() {
     depth += extinction * (end - start);
     transmittance = exp(-depth);
   }
-  tyWrite(light, depth);
+  tyWriteNoisy(ray, light, depth);
 }

@@ -32,7 +32,7 @@ vec3 tyGridShadow(vec3 p, vec3 toLight, float reach) {
       column *= (inside.y - inside.x) / 8.0;
     }
 #endif
-    depth += tyLatticeRow(lattice, 0).rgb * column;
+    depth += tyLatticeExtinction(lattice) * column;
   }
 #endif
   return exp(-depth);

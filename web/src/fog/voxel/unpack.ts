@@ -3,8 +3,6 @@
 import { Data3DTexture, DataUtils, HalfFloatType, LinearFilter } from "three";
 import type { VoxelLevel } from "./layout";
 
-type Size = [number, number, number];
-
 /** Unzips a baked file, which must then be `length` bytes long. */
 export async function gunzip(file: BlobPart, name: string, length: number): Promise<Uint8Array> {
   const stream = new Blob([file]).stream().pipeThrough(new DecompressionStream("gzip"));
@@ -13,12 +11,8 @@ export async function gunzip(file: BlobPart, name: string, length: number): Prom
   return new Uint8Array(bytes);
 }
 
-export function lengthOf({ blocks }: VoxelLevel): number {
-  return blocks.reduce((sum, { size, planes }) => sum + size[0] * size[1] * size[2] * planes.length, 0);
-}
-
-export function volumeTexture(texels: Uint16Array, [width, height, depth]: readonly number[]): Data3DTexture {
-  const texture = new Data3DTexture(texels, width, height, depth);
+export function volumeTexture(texels = new Uint16Array(4), size: readonly number[] = []): Data3DTexture {
+  const texture = new Data3DTexture(texels, ...size);
   texture.type = HalfFloatType;
   texture.minFilter = texture.magFilter = LinearFilter;
   texture.needsUpdate = true;
@@ -26,31 +20,30 @@ export function volumeTexture(texels: Uint16Array, [width, height, depth]: reado
 }
 
 export function unpack(level: VoxelLevel, bytes: Uint8Array): Data3DTexture {
-  const [atlasWidth, atlasHeight, atlasDepth] = level.size as Size;
+  const [atlasWidth, atlasHeight, atlasDepth] = level.size;
   const texels = new Uint16Array(4 * atlasWidth * atlasHeight * atlasDepth);
   let offset = 0;
   // A lobe is stored as a share of its colour's brightness, but must be interpolated as a plain quantity.
   let brightness = new Float32Array();
   for (const { kind, corner, size, planes } of level.blocks) {
-    const [width, height, depth] = size as Size;
-    const [left, bottom, back] = corner as Size;
+    const [width, height, depth] = size;
+    const [left, bottom, back] = corner;
     const count = width * height * depth;
     const block = bytes.subarray(offset, offset + count * planes.length);
-    offset += count * planes.length;
+    offset += block.length;
     undoDifferences(block, width, height);
     if (kind === "color") brightness = new Float32Array(count);
     planes.forEach(({ scale, rate }, channel) => {
-      const values = Float32Array.from({ length: 256 }, (_, byte) =>
-        kind === "lobe" ? scale * ((byte << 24) >> 24) : scale * Math.expm1(rate * byte),
+      const values = new Float32Array(256).map(
+        (_, byte) => scale * (rate ? Math.expm1(rate * byte) : (byte << 24) >> 24),
       );
       const lessGreen = kind === "color" && channel !== 1;
       for (let cell = 0, row = 0; cell < count; row++) {
         let at = 4 * (left + atlasWidth * (bottom + (row % height) + atlasHeight * (back + Math.floor(row / height))));
         for (let x = 0; x < width; x++, cell++, at += 4) {
-          let value = values[(block[channel * count + cell] + (lessGreen ? block[count + cell] : 0)) & 255];
+          const value = values[(block[channel * count + cell] + (lessGreen ? block[count + cell] : 0)) & 255];
           if (kind === "color") brightness[cell] += value / 3;
-          if (kind === "lobe") value *= brightness[cell];
-          if (value) texels[at + channel] = DataUtils.toHalfFloat(value);
+          if (value) texels[at + channel] = DataUtils.toHalfFloat(rate ? value : value * brightness[cell]);
         }
       }
     });
