@@ -55,6 +55,11 @@ class Hub:
                 tasks.create_task(work.run())
             if self.source is not None:
                 tasks.create_task(watch(self.source, self.editor, self.problems))
+            await self.has_begun.wait()
+            if self.editor.edition is not None:
+                # The first visitor need not wait for it, nor for the kernels that it loads.
+                with self.problems.catching("picture"):
+                    await self.poster.of(self.editor.edition)
 
     @contextmanager
     def session(self, *, may_edit: bool) -> Iterator[Session]:
