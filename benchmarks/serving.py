@@ -4,7 +4,7 @@
 
 Each part takes under 40 s once the scene's light is cached. The clients and the browser share the server's cores. The
 limits are for two cores, and the exit status is 1 if any is missed. Pictures cross a link of 4 Mbit/s and 100 ms, and
-are compared in nits, by undoing the tone curve. A SCENE.reference.npz stands in for the path-traced truth.
+are compared in nits, by undoing the tone curve.
 """
 
 import argparse
@@ -12,12 +12,12 @@ import asyncio
 import json
 import sys
 import time
-from pathlib import Path
 
 import numpy as np
+import references
+import scenes
 from serving_load import Client, ServerProcess, SlowLink, connected, sun_move
 
-import tyndall
 from support.pages import Pages
 from support.viewers import DRAWN, Viewer, canvas_pixels, manifest_of, pixels_of, wait
 from tyndall.colorimetry import linear_from_srgb
@@ -166,11 +166,7 @@ def sun(server, _):
 
 
 def rest(server, scene):
-    reference = Path(scene).with_suffix(".reference.npz")
-    if reference.exists():
-        truth = np.load(reference)["halves"].astype(np.float32).mean(0)
-    else:
-        truth = np.asarray(tyndall.render(tyndall.load(scene), size=SMALL, spp=1024))
+    truth = references.halves(scene, SMALL).astype(np.float32).mean(0)
     with Viewer(server.url) as viewer:
         manifest = manifest_of(viewer.next("scene"))
     gain, balance = gain_from_ev100(manifest["look"]["ev100"]), np.reshape(manifest["look"]["white_balance"], (3, 3))
@@ -205,7 +201,7 @@ PARTS = {part.__name__: part for part in (crowd, quiet, cloud, opening, sun, res
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("scene")
+    parser.add_argument("scene", type=scenes.file_of)
     parser.add_argument("parts", nargs="*", metavar="PART")
     options = parser.parse_args()
     for name in options.parts or PARTS:

@@ -42,3 +42,9 @@ def test_the_link_for_a_phone_has_the_home_networks_address(monkeypatch):
     monkeypatch.setattr(psutil, "net_if_stats", lambda: {name: SimpleNamespace(isup=name != "wired") for name in cards})
     assert authorities("0.0.0.0", 80) == ["192.168.1.7:80", "10.8.0.2:80", "172.17.0.1:80", "localhost:80"]
     assert authorities("::1", 80) == ["[::1]:80"]
+
+
+def test_a_script_that_leaves_its_server_running_ends_quietly(scene_file):
+    script = "import sys, time, tyndall; tyndall.serve(sys.argv[1]); time.sleep(0.3)"
+    done = subprocess.run([sys.executable, "-c", script, scene_file], capture_output=True, text=True, timeout=120)
+    assert (done.returncode, done.stderr) == (0, "")

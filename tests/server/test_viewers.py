@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 
 import tyndall
-from support.viewers import Viewer, pixels_of
+from support.viewers import Viewer, manifest_of, pixels_of, until
+from tyndall import GridFog
 from tyndall.server import editions, limits, serve, session
 from tyndall.server.light import Chunk, Light, SharedLight
 
@@ -126,3 +127,21 @@ def test_a_moving_viewers_light_is_rationed_until_it_rests(scene, monkeypatch):
         viewer.look(2, resting=True)
         while sum(len(news.sizes) for news in viewer.seen if news.type == "light") < len(chunks):
             viewer.next("light")
+
+
+def test_slow_parts_follow_and_an_edit_takes_the_panoramas_away(scene):
+    cloud = GridFog(values=np.ones((2, 2, 2)), size=1, position=(0, 2, 0))
+    scene = scene.updated({"fog.0": cloud, "views.0": {"name": "near", "position": (0, 1, 3), "look_at": (0, 0, 0)}})
+
+    def manifest_with(part):
+        return until(lambda: (manifest := manifest_of(viewer.next("scene")))[part] and manifest)
+
+    with serve(scene, effort=0.01) as server, Viewer(server.url) as viewer:
+        first = manifest_with("panoramas")
+        assert first["grids"]
+        server.update(scene.updated({"lights.0.intensity": 5}))
+        edited = manifest_of(viewer.next("scene", edition=2))
+        assert (edited["grids"], edited["panoramas"]) == (first["grids"], None)
+        last = manifest_with("panoramas")
+        assert last["panoramas"] != first["panoramas"]
+        assert server.status.problem is None

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import tyndall
+from support.pages import bundled
 from support.viewers import canvas_pixels, wait
 from tyndall import Box, Camera, Diffuse, RenderSettings, Scene, bundle
 
@@ -80,4 +81,27 @@ def test_a_link_starts_at_its_view_and_a_missing_panorama_leaves_the_scene(pages
     wait(page, "notice.textContent.includes('without its panorama') && !!viewer.world.surfaces")
     assert page.evaluate("() => viewer.pose().position") == pytest.approx(SCENE.views[1].position)
     assert difference(page) < 8
+    page.close()
+
+
+def test_in_vr_the_trigger_steps_and_both_eyes_see_the_panorama(pages, site):
+    headset = f"{{{bundled('viewer/headset.ts').decode()}}}"
+    page = pages.visit(pages.host.publish(site), (128, 64), headset)
+    wait(page, "viewer.world.surfaces")
+    page.evaluate("() => viewer.headset.enter()")
+    wait(page, "viewer.renderer.xr.getSession()?.inputSources.length")
+    page.evaluate("""async () => {
+      for (const value of [1, 0]) {
+        device.controllers.right.updateButtonValue("trigger", value);
+        await new Promise((done) => viewer.addEventListener("frame", done));
+      }
+    }""")
+    wait(page, "viewer.standIn")
+    read = "new Promise((done) => viewer.addEventListener('frame', () => done(viewer.canvas.toDataURL())))"
+    left, right = np.split(canvas_pixels(page, read), 2, axis=1)
+    # The head still faces -Z, where the wall is magenta.
+    ahead = tyndall.render(SCENE, size=(9, 9), spp=1).display(denoise=False)[4, 4]
+    assert left[32, 32] == pytest.approx(ahead, abs=4)
+    assert np.abs(left - right).mean() < 1
+    assert not page.errors
     page.close()

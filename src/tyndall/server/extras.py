@@ -2,13 +2,15 @@
 
 import asyncio
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from tyndall.bundle import Bundle
 from tyndall.bundle.building import SlowPart
 from tyndall.bundle.manifest import Technique
-from tyndall.server.editions import Editor, bundle_of
+from tyndall.jobs.threads import Threads
+from tyndall.server.editions import Edition, Editor, bundle_of
 from tyndall.server.problems import Problems
 
 _SETTLING = 0.2
@@ -35,14 +37,17 @@ class Extras:
         self,
         editor: Editor,
         effort: float,
+        threads: int,
         problems: Problems,
         in_use: Callable[[], set[Technique]],
         cores_are_busy: Callable[[], bool],
     ) -> None:
         self._editor, self._problems, self._in_use, self._cores_are_busy = editor, problems, in_use, cores_are_busy
-        self._effort = effort
+        self._effort, self._threads = effort, threads
         self._wanted, self._cancelled = asyncio.Event(), threading.Event()
         self._techniques: set[Technique] = {"realtime"}
+        self._has_full_voxels: object = None
+        """For which light and techniques. A quick bake must not take their place."""
 
     def restart(self) -> None:
         self._techniques = self._in_use()
@@ -70,20 +75,33 @@ class Extras:
             self._cancelled.set()
 
     async def _do(self, job: _Job, cancelled: threading.Event) -> None:
-        edition = self._editor.edition
-        if edition is None or (
-            job.part == "fit" and not ("analytic" in self._techniques and edition.bundle.manifest.has_grids)
-        ):
+        edition, techniques = self._editor.edition, self._techniques
+        assert edition is not None
+        voxels = edition.lighting, "voxel" in techniques
+        if job.effort < 1 and voxels == self._has_full_voxels:
             return
+        if job.part == "fit" and not ("analytic" in techniques and edition.bundle.manifest.has_grids):
+            return
+        fuller = await asyncio.to_thread(self._bake, job, edition, techniques, cancelled)
+        if job.part == "voxels":
+            self._has_full_voxels = voxels if job.effort == 1 else None
+        if fuller.manifest != edition.bundle.manifest:
+            self._editor.supplement(edition, fuller)
 
-        def pause(making: str) -> None:
+    def _bake(self, job: _Job, edition: Edition, techniques: set[Technique], cancelled: threading.Event) -> Bundle:
+        """On threads of its own, since its steps are too long for the scheduler."""
+
+        def pause(making: str = "") -> None:
             gives_way = job.gives_way and making == job.part and self._cores_are_busy()
             if cancelled.wait(_GIVING_WAY if gives_way else 0):
                 raise _CancelledError
 
-        options = {"title": edition.bundle.manifest.title, "effort": job.effort * self._effort, "progress": pause}
-        fuller = await asyncio.to_thread(
-            bundle_of, edition.scene, self._techniques, edition.bundle, job.part, **options
-        )
-        if fuller.manifest != edition.bundle.manifest:
-            self._editor.supplement(edition, fuller)
+        with Threads(self._threads, pause) as pool:
+
+            def run(jobs: Iterable[Callable[[], Any]]) -> list[Any]:
+                pause()
+                return pool.run(jobs)
+
+            title, effort = edition.bundle.manifest.title, job.effort * self._effort
+            options = {"title": title, "effort": effort, "progress": pause, "run": run}
+            return bundle_of(edition.scene, techniques, edition.bundle, job.part, **options)

@@ -34,7 +34,15 @@ class Status(NamedTuple):
 
 class Hub:
     def __init__(
-        self, desk: Desk, title: str, source: Source | None, mode: Mode, most_viewers: int, effort: float, run: Run
+        self,
+        desk: Desk,
+        title: str,
+        source: Source | None,
+        mode: Mode,
+        most_viewers: int,
+        effort: float,
+        threads: int,
+        run: Run,
     ) -> None:
         self.source, self.mode, self.most_viewers = source, mode, most_viewers
         self.sessions: set[Session] = set()
@@ -46,7 +54,9 @@ class Hub:
         self.darkroom = Darkroom(run, self.problems)
         self.poster = Poster(run)
         self.scheduler = Scheduler(self.light, self.darkroom.entitled)
-        self.extras = Extras(self.editor, effort, self.problems, self._techniques, lambda: self.scheduler.is_busy)
+        self.extras = Extras(
+            self.editor, effort, threads, self.problems, self._techniques, lambda: self.scheduler.is_busy
+        )
         self._announced = 0
 
     async def run(self) -> None:

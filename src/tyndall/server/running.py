@@ -34,6 +34,13 @@ _WORKERS = 8
 class _Workers(ThreadPoolExecutor):
     """A closing server does not wait for them, since a bake can take a minute."""
 
+    def submit(self, work: Callable[..., Result], /, *args: Any, **keys: Any) -> Future[Result]:
+        try:
+            return super().submit(work, *args, **keys)
+        except RuntimeError:
+            # Python is exiting, and takes the server's thread with it.
+            return Future()
+
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
         super().shutdown(wait=False, cancel_futures=True)
 

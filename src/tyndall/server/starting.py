@@ -70,7 +70,7 @@ def serve(
     try:
         first, source = _first(scene, load)
         title = "Tyndall" if isinstance(scene, Scene) else Path(scene).stem
-        make_hub = functools.partial(Hub, first, title, source, mode, max_viewers, effort)
+        make_hub = functools.partial(Hub, first, title, source, mode, max_viewers, effort, threads)
         return Server(make_hub, access, listener, host=host, cert=cert_file, key=key_file, threads=threads)
     except BaseException:
         listener.close()
