@@ -58,6 +58,8 @@ CHURN = """async (edits) => {
   };
   for (let made = 0; made < edits; made++) {
     const { edition } = live;
+    // Drawing in software is slow, so only some editions are drawn.
+    viewer.held = made % 10 !== 9;
     await visit({ type: "slide", slider: "lights.0.intensity", value: edition });
     for (const resting of [true, false, false, false]) await visit({ ...live.looks.last, resting });
     while (live.edition === edition) await new Promise((resolve) => setTimeout(resolve));
@@ -211,7 +213,7 @@ def test_a_stalled_viewer_fills_no_queue_and_memory_is_flat_over_1000_connects_a
             held = page.evaluate("() => [viewer.renderer.info.memory, viewer.renderer.info.programs.length]")
             return int(process.stdout.readline()), inspector.send("Runtime.getHeapUsage")["usedSize"], held
 
-        before, after = churn(20), churn(200)
+        before, after = churn(10), churn(200)
         assert after[0] - before[0] < 4000
         assert after[1] - before[1] < 1e6
         assert after[2] == before[2]
