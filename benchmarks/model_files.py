@@ -85,8 +85,9 @@ def write_stl(file, positions, _normals, _uvs, triangles):
     file.writelines([struct.pack("<80xI", len(facets)), facets])
 
 
+WRITERS = {"glb": write_glb, "obj": write_obj, "ply": write_ply, "stl": write_stl}
+
 if __name__ == "__main__":
     path = Path(sys.argv[1])
-    writer = {".glb": write_glb, ".obj": write_obj, ".ply": write_ply, ".stl": write_stl}[path.suffix]
     with path.open("wb") as output:
-        writer(output, *ring(int(sys.argv[2])))
+        WRITERS[path.suffix[1:]](output, *ring(int(sys.argv[2])))
