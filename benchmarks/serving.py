@@ -25,7 +25,7 @@ from tyndall.image import tone
 from tyndall.image.difference import mean_error
 from tyndall.image.exposure import gain_from_ev100
 
-CROWD, WINDOW, SMALL = 200, 10, (256, 144)
+CROWD, WINDOW, SMALL = 200, 8, (256, 144)
 missed = []
 
 
@@ -38,20 +38,31 @@ def report(name, value, unit="", *, most=np.inf, least=-np.inf):
 
 
 async def refining(server, clients):
-    """Moves the sun. Gives the light's progress and the server's median size over the window that follows."""
+    """Moves the sun. Gives the light's progress a second, the server's median size, and the most sent to a client."""
     async with connected(server.url, clients):
         await clients[0].socket.send(json.dumps(sun_move(clients[0].scene.sliders)))
         for client in clients:
             client.count_afresh()
-        start, sizes = time.monotonic(), []
-        while time.monotonic() - start < WINDOW:
+        start, sizes, speed = time.monotonic(), [], 0
+        while (seconds := time.monotonic() - start) < WINDOW:
             await asyncio.sleep(0.25)
-            sizes.append(server.megabytes())
-        seconds = time.monotonic() - start
-        return server.light() / seconds, np.median(sizes), max(client.bytes for client in clients) * 8e-6 / seconds
+            if (light := server.light()) < 1:
+                sizes.append(server.megabytes())
+                speed = light / (time.monotonic() - start)
+        return speed, np.median(sizes), max(client.bytes for client in clients) * 8e-6 / seconds
+
+
+def warm_up(server):
+    """Light from the cache has neither loaded the kernels nor been laid out, so the first edit is slower."""
+    with Viewer(server.url) as viewer:
+        viewer.send(**sun_move(viewer.next("scene").sliders))
+        viewer.next("scene", edition=2)
+    while server.light() < 0.2:
+        time.sleep(0.1)
 
 
 def crowd(server, _):
+    warm_up(server)
     alone, size_alone, _ = asyncio.run(refining(server, [Client("hybrid")]))
     together, size, rate = asyncio.run(refining(server, [Client("hybrid") for _ in range(CROWD)]))
     report("light converges, with one viewer", 100 * alone, "%/s")

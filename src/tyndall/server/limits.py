@@ -9,7 +9,7 @@ MESSAGES_AT_ONCE = 300
 PICTURE_PIXELS = 1920 * 1080
 PICTURE_SIDE = 4096
 LIGHT_BYTES_PER_SECOND = 50_000
-"""For a moving viewer while the light is refining. With its burst and the framing, this stays under 0.5 Mbit/s."""
+"""For a moving viewer. With its burst and the framing, this stays under 0.5 Mbit/s."""
 LIGHT_BYTES_AT_ONCE = 48_000
 UNREAD_BYTES = 96_000
 """Nothing more is sent to a viewer that is this far behind."""

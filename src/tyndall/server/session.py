@@ -142,7 +142,7 @@ class Session:
         is_refining = light.progress < 1
         if look.mode == "device" and is_refining and self._feed.is_covered(light):
             return None
-        is_metered = is_refining and not look.resting
+        is_metered = not look.resting and (is_refining or look.mode == "hybrid")
         if is_metered and self._feed.has_begun(light) and self._bytes.left() < _LIGHT_MESSAGE:
             self._is_saving_up = True
             return None
