@@ -151,7 +151,7 @@ def _brick_budgets(contents: Contents) -> tuple[int, int]:
     scatters = any(
         volume.grid is None and max(volume.fog.albedo) * max(volume.density) > 0 for volume in contents.volumes
     )
-    return min(round(600 + 150 * math.sqrt(triangles)), 8000), 900 if scatters else 150
+    return min(round(750 + 190 * math.sqrt(triangles)), 10_000), 1500 if scatters else 250
 
 
 def _describe(layout: Layout) -> LightDescription:

@@ -14,7 +14,8 @@ from tyndall.bake.light.sites import CELLS
 _FIRST_BRICKS = 400
 """At most so many make up the first chunk, which covers everything."""
 _BRICKS_PER_CHUNK = 256
-_STEPS_PER_OCTAVE = 64
+_STEPS_PER_OCTAVE, _HUE_STEPS_PER_OCTAVE = 48, 32
+_HUE_OCTAVES = 12
 _LOWEST_OCTAVE = -100
 _STEPS_PER_COSINE = 32
 
@@ -43,17 +44,19 @@ def extents_of(bricks: Bricks) -> list[Extent]:
 
 
 def codes_of(bricks: Bricks, field: Field) -> NDArray[np.int32]:
-    """Six whole numbers for each node: logarithms of its colour, and in the air the mean direction of its light."""
+    """Six whole numbers for each node: logarithms of its green and its hue, and in the air its light's direction."""
     color = field.values[:, COLOR]
-    with np.errstate(divide="ignore"):
-        logarithms = _STEPS_PER_OCTAVE * (np.log2(np.maximum(color, 0)) - _LOWEST_OCTAVE)
+    # No channel lies so far below the strongest that it would cost many bits, so only black is out of range.
+    logarithms = np.log2(np.maximum(color, color.max(1, keepdims=True) * 2.0**-_HUE_OCTAVES + 2.0**_LOWEST_OCTAVE))
+    green = _STEPS_PER_OCTAVE * (logarithms[:, 1] - _LOWEST_OCTAVE)
+    red, _, blue = _HUE_STEPS_PER_OCTAVE * (logarithms - logarithms[:, 1:2]).T
     direction = np.zeros_like(color)
     air = bricks.nodes[bricks.kinds == AIR_KIND].ravel()
     flow = field.values[air, FLOW]
     direction[air] = (
         flow / np.maximum(np.maximum(color[air].mean(1), np.linalg.norm(flow, axis=1) / 0.95), 1e-30)[:, None]
     )
-    return np.asarray(np.rint(np.c_[logarithms.clip(0, 16000), _STEPS_PER_COSINE * direction]), np.int32)
+    return np.asarray(np.rint(np.c_[red, green, blue, _STEPS_PER_COSINE * direction]), np.int32)
 
 
 def codes_in(bricks: Bricks, extent: Extent, known: NDArray[np.bool_], codes: NDArray[np.int32]) -> NDArray[np.int32]:
@@ -62,10 +65,8 @@ def codes_in(bricks: Bricks, extent: Extent, known: NDArray[np.bool_], codes: ND
 
 
 def encode(bricks: Bricks, extent: Extent, known: NDArray[np.bool_], own_codes: NDArray[np.int32]) -> bytes:
-    """Red and blue go as differences from green, and each node as its difference from the one before."""
-    planes = own_codes.T.copy()
-    planes[[0, 2]] -= planes[1]
-    steps = np.diff(planes, axis=1, prepend=0)
+    """Each node goes as its difference from the one before."""
+    steps = np.diff(own_codes.T, axis=1, prepend=0)
     zigzag = (steps << 1 ^ steps >> 31).astype("<u2")
     own = extent.bricks
     parts = [
@@ -80,4 +81,4 @@ def encode(bricks: Bricks, extent: Extent, known: NDArray[np.bool_], own_codes: 
 
 def has_changed(old: NDArray[np.int32], new: NDArray[np.int32]) -> bool:
     """Whether the brightness differs by more than about 2% on average."""
-    return bool(np.minimum(abs(new[:, 1] - old[:, 1]), _STEPS_PER_OCTAVE).mean() > 2)
+    return bool(np.minimum(abs(new[:, 1] - old[:, 1]), _STEPS_PER_OCTAVE).mean() > 1.5)

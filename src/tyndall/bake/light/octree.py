@@ -96,14 +96,19 @@ class _Cube(NamedTuple):
     bricks: int
     need: float
 
+    @property
+    def cost(self) -> float:
+        """In bricks. One full of foliage takes more time and bytes than one across a wall."""
+        return self.bricks + len(self.sites) / 100
+
 
 def divide(space: Space, world: World, in_air: bool, budget: int, run: Run) -> Leaves:
-    """Split the cubes that need it most, until they hold about `budget` bricks."""
+    """Split the cubes that need it most, until they cost about `budget`."""
     cubes = _examine(space, world, np.zeros(1, int), np.zeros((1, 3), int), in_air, run)
     while cubes:
         cubes.sort(key=lambda cube: -cube.need)
-        room = budget - sum(cube.bricks for cube in cubes)
-        growth = np.cumsum([(7 if in_air else 3) * max(cube.bricks, 1) for cube in cubes])
+        room = budget - sum(cube.cost for cube in cubes)
+        growth = np.cumsum([(7 if in_air else 3) * max(cube.cost, 1) for cube in cubes])
         count = min(sum(cube.need > 0.7 * cubes[0].need for cube in cubes), int(np.searchsorted(growth, room)))
         if count == 0:
             break

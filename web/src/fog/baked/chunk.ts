@@ -35,8 +35,8 @@ export async function readChunk(gzipped: BufferSource): Promise<Brick[]> {
         codes[plane] += (zigzag >> 1) ^ -(zigzag & 1);
       }
       for (let plane = 0; plane < 3; plane++) {
-        const code = plane === 1 ? codes[1] : codes[plane] + codes[1];
-        values[6 * node + plane] = code && 2 ** (code / 64 - 100);
+        const hue = plane === 1 ? 0 : codes[plane] / 32;
+        values[6 * node + plane] = codes[1] && 2 ** (codes[1] / 48 - 100 + hue);
         values[6 * node + 3 + plane] = codes[3 + plane] / 32;
       }
       next++;
