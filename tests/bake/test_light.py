@@ -2,6 +2,7 @@ import pytest
 
 from tyndall import Box, Camera, PointLight, RenderSettings, Scene
 from tyndall.bake.light import LightBake, bake_light
+from tyndall.jobs.devices import Cpu, GpuError
 
 
 def one_by_one(jobs):
@@ -58,3 +59,18 @@ def test_a_moved_light_keeps_the_layout_and_shows_coarse_light_at_once(scene, ba
         moved.refine(one_by_one)
     assert moved.description == first.description
     assert [chunk.key for chunk in moved.chunks()] == [chunk.file for chunk in first.description.chunks]
+
+
+def test_a_gpu_that_fails_midway_leaves_the_bake_to_the_cpu(scene, bakes, monkeypatch):
+    expected = bake_light(scene, effort=0.01, device="cpu")
+    for file in bakes.iterdir():
+        file.unlink()
+
+    class Failing(Cpu):
+        def launch(self, *_):
+            raise GpuError("the card is out of memory.")
+
+    chosen = {"auto": Failing, "cpu": Cpu}
+    monkeypatch.setattr("tyndall.bake.light.baking.choose_device", lambda name, run: chosen[name](run))
+    with pytest.warns(UserWarning, match="out of memory"):
+        assert bake_light(scene, effort=0.01) == expected

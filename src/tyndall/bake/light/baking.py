@@ -1,6 +1,7 @@
 """A bake of the light that improves step by step."""
 
 import math
+import warnings
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
@@ -17,7 +18,7 @@ from tyndall.bake.pieces import Baked
 from tyndall.bake.store import keep, recall
 from tyndall.contents import gather
 from tyndall.contents.parts import Contents
-from tyndall.jobs.devices import choose_device
+from tyndall.jobs.devices import GpuError, choose_device
 from tyndall.scene import Scene
 from tyndall.staging import complete
 from tyndall.trace.passes import Run
@@ -70,7 +71,7 @@ class LightBake:
         self._survey = build_world(self._scene, self._contents)
         self._space = space_of(self._contents, assemble(self._contents.shapes), self._survey.world)
         self._layout: Layout | None = previous._layout if previous and self._fits(previous) else None
-        self._borrowed, self._steps = self._layout is not None, self._bake()
+        self._borrowed, self._steps = self._layout is not None, self._bake_anywhere()
         self._chunks: dict[str, Chunk] = {}
         self._codes: dict[str, NDArray[np.int32]] = {}
         self.description: LightDescription | None = None
@@ -106,6 +107,16 @@ class LightBake:
         same_fog = np.array_equal(old.fog_boxes[..., ::2], self._space.fog_boxes[..., ::2])
         inside = abs(old.corner - self._space.corner).max() < 0.01 * old.side
         return other._contents.shapes is self._contents.shapes and same_fog and bool(inside)
+
+    def _bake_anywhere(self) -> Iterator[None]:
+        try:
+            yield from self._bake()
+        except GpuError as error:
+            if self._device == "cuda":
+                raise
+            warnings.warn(f"The CPU bakes the light, as {error}", stacklevel=2)
+            self._device = "cpu"
+            yield from self._bake()
 
     def _bake(self) -> Iterator[None]:
         def run(jobs: Iterable[Callable[[], Any]]) -> list[Any]:

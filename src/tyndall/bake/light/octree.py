@@ -99,7 +99,7 @@ class _Cube(NamedTuple):
     @property
     def cost(self) -> float:
         """In bricks. One full of foliage takes more time and bytes than one across a wall."""
-        return self.bricks + len(self.sites) / 100
+        return self.bricks + len(self.sites) / 80
 
 
 def divide(space: Space, world: World, in_air: bool, budget: int, run: Run) -> Leaves:

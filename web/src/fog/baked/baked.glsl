@@ -40,13 +40,13 @@ vec3 tyBakedIrradiance(vec3 p, vec3 normal) {
   vec3 shares = max(abs(normal) - 0.3, 0.0);
   shares *= shares / dot(shares, shares);
   vec3 light = vec3(0.0);
-  // Most surfaces face along one axis, and then the loop runs once.
-  for (int turn = 0; turn < 3 && tyBakedScale.x * dot(shares, shares) > 0.0; turn++) {
+  // Most surfaces face along one axis, and then the loop runs once. A NaN ends it too.
+  do {
     int axis = shares.x > 0.0 ? 0 : shares.y > 0.0 ? 1 : 2;
     vec3 along = vec3(equal(ivec3(axis), ivec3(0, 1, 2)));
     light += dot(shares, along) * tyBakedTexel(tyBakedPlace(p, 2 * axis + int(dot(normal, along) < 0.0)));
     shares *= 1.0 - along;
-  }
+  } while (dot(shares, shares) > 0.0);
   return light * (3.14159265 * tyBakedScale.x);
 }
 
