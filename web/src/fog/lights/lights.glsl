@@ -11,11 +11,7 @@
 #endif
 #define tyLightIs(light, what) ((TY_LIGHT_KINDS >> what & 1) > 0 && (TY_LIGHT_KINDS == 1 << what || light.kind == what))
 
-#ifdef TY_FEW_LIGHTS
-uniform vec4 tyLightRows[11 * TY_FEW_LIGHTS];
-#else
 uniform highp sampler2D tyLightTable;
-#endif
 uniform int tyLightCount;
 // The mean of the light from all round, in nits, and how each channel grows along X, Y and Z.
 uniform mat4 tyAmbientLight;
@@ -36,11 +32,7 @@ struct TyLight {
 };
 
 vec4 tyLightField(int index, int field) {
-#ifdef TY_FEW_LIGHTS
-  return tyLightRows[(TY_FEW_LIGHTS > 1 ? 11 * index : 0) + field];
-#else
   return texelFetch(tyLightTable, ivec2(field, index), 0);
-#endif
 }
 
 TyLight tyLightAt(int index) {

@@ -23,8 +23,6 @@ export { default as shadowGlsl } from "./shadow.glsl";
 
 /** The texels in a light's row. */
 const FIELDS = 11;
-/** So many fit in plain uniforms. */
-const FEW = 6;
 /** The range of a light that has none, in GLSL. */
 const ENDLESS = 1e9;
 
@@ -52,7 +50,6 @@ export class Lights {
   #lost = () => this.dispose();
   readonly uniforms = {
     tyLightTable: { value: tableOf(1) },
-    tyLightRows: { value: new Float32Array(4 * FIELDS * FEW) },
     tyLightCount: { value: 0 },
     tyAmbientLight: { value: new Matrix4() },
     ...this.#atlas.uniforms,
@@ -80,7 +77,6 @@ export class Lights {
     this.uniforms.tyLightCount.value = this.list.length;
     Object.assign(this.defines, {
       TY_LIGHT_KINDS: lamps.reduce((kinds, lamp) => kinds | (1 << lamp.kind), 0),
-      TY_FEW_LIGHTS: lamps.length <= FEW && (lamps.length > 1 ? FEW : 1),
       TY_INVERSE_SQUARE: lamps.every((lamp) => lamp.decay === 2 && lamp.range > ENDLESS),
     });
 
@@ -122,7 +118,6 @@ export class Lights {
       if (row.some((value, at) => Math.fround(value) !== data[start + at])) uniform.value.needsUpdate = true;
       data.set(row, start);
     });
-    this.uniforms.tyLightRows.value.set(data.subarray(0, 4 * FIELDS * FEW));
   }
 }
 

@@ -43,10 +43,7 @@ vec3 tyShadow(TyLight light, vec3 point, vec3 normal) {
     // Finer squares lie about the viewer, each within the one before.
     vec4 reach = tyLightField(light.index, 6);
     vec3 inside = step(vec3(max(abs(local.x), abs(local.y))), reach.xyz);
-    vec4 square = tyLightField(light.index, 7);
-    if (inside.x > 0.0) square = tyLightField(light.index, 8);
-    if (inside.y > 0.0) square = tyLightField(light.index, 9);
-    if (inside.z > 0.0) square = tyLightField(light.index, 10);
+    vec4 square = tyLightField(light.index, 7 + int(dot(inside, inside)));
     cell = vec2(inside.x - inside.y + inside.z, inside.y);
     centre = square.xy;
     zoom = square.z;

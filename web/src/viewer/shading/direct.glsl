@@ -56,20 +56,30 @@ vec3 fromLight(int index, Point point, Layers shares) {
   return response * lux * arriving(light, point, toLight, distance);
 }
 
+#ifdef CULLED
+uint reachWord(int at) {
+  return texelFetch(reachBits, ivec2(at & 1023, at >> 10), 0).r;
+}
+#endif
+
+// The loops test at their end: a software renderer runs the body once more for a test that fails at the start.
 vec3 directLight(Point point, Layers shares) {
   vec3 sum = vec3(0);
 #ifdef CULLED
   ivec3 cell = clamp(ivec3((point.position - reachCorner.xyz) * reachCorner.w), ivec3(0), reachCells.xyz - 1);
-  int first = ((cell.z * reachCells.y + cell.y) * reachCells.x + cell.x) * reachCells.w;
-  for (int word = 0; word < reachCells.w; word++) {
-    uint bits = texelFetch(reachBits, ivec2(first + word & 1023, first + word >> 10), 0).r;
-    for (; bits != 0u; bits &= bits - 1u) {
-      // The lowest bit's number is the exponent of its value.
-      sum += fromLight(32 * word + (floatBitsToInt(float(bits & ~(bits - 1u))) >> 23) - 127, point, shares);
-    }
-  }
+  int first = ((cell.z * reachCells.y + cell.y) * reachCells.x + cell.x) * reachCells.w, word = 0;
+  uint bits = reachWord(first);
+  do {
+    // The lowest bit's number is the exponent of its value.
+    uint lowest = bits & ~(bits - 1u);
+    if (bits != 0u) sum += fromLight(32 * word + (floatBitsToInt(float(lowest)) >> 23) - 127, point, shares);
+    bits -= lowest;
+    if (bits == 0u && ++word < reachCells.w) bits = reachWord(first + word);
+  } while (word < reachCells.w);
 #elif defined(LIT)
-  for (int index = 0; index < tyLightCount; index++) sum += fromLight(index, point, shares);
+  int index = 0;
+  do sum += fromLight(index, point, shares);
+  while (++index < tyLightCount);
 #endif
   return sum;
 }
