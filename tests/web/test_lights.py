@@ -215,11 +215,9 @@ def test_only_the_tiles_that_show_a_change_are_drawn_again(page):
     far = {"light": "SpotLight", "position": [50, 10, 0], "look_at": [50, 0, 0], "set": {"angle": 0.3}}
     page.call("build", [ABOVE["spot"], far, TILE])
     assert page.call("update")["tiles"] == 2
-    still = page.call("update")
-    assert (still["changed"], still["tiles"]) == (False, 0)
+    assert page.call("update")["tiles"] == 0
     page.call("move", 2, [1, 1, 0])
-    moved = page.call("update")
-    assert (moved["changed"], moved["tiles"]) == (True, 1)
+    assert page.call("update")["tiles"] == 1
 
 
 @pytest.mark.parametrize("option", ["logarithmicDepthBuffer", "reversedDepthBuffer"])
@@ -241,3 +239,10 @@ def test_disposal_frees_everything(page):
     during, after = page.call("leftAfterDisposal")
     assert during > 0
     assert after == 0
+
+
+def test_the_oldest_three_draws_the_same_shadows(pages):
+    page = pages.open("lights/page.ts", swaps=("three=three-oldest",))
+    pane = TILE | {"position": [-2, 1, 0], "material": {"transparent": True, "opacity": 0.5}}
+    page.call("build", [ABOVE["point"], TILE | {"skinned": True}, pane])
+    assert lit(page, [0, 0, 0], [2, 0, 0], [-2.2, 0, 0]) == [0, 1, 0.25]

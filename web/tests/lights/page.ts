@@ -2,7 +2,8 @@
 
 /** Asks the GLSL of `Lights` about given points, in a scene built from plain data. */
 import * as THREE from "three";
-import { Lights, shadowGlsl } from "../../src/fog/lights/lights";
+import { Lights } from "../../src/fog/lights/lights";
+import shadowGlsl from "../../src/fog/lights/shadow.glsl";
 
 type Triple = [number, number, number];
 type Keys = Record<string, unknown>;
@@ -89,9 +90,9 @@ export function update() {
   scene.updateMatrixWorld();
   camera.updateMatrixWorld();
   const before = renderer.info.render.frame;
-  const changed = lights.update(renderer, scene, camera);
+  lights.update(renderer, scene, camera);
   const { width, height } = lights.uniforms.tyShadowAtlas.value!.image as ImageData;
-  return { changed, tiles: renderer.info.render.frame - before, count: lights.list.length, atlas: [width, height] };
+  return { tiles: renderer.info.render.frame - before, count: lights.list.length, atlas: [width, height] };
 }
 
 const asking = new THREE.Mesh(new THREE.PlaneGeometry(2, 2), new THREE.ShaderMaterial());

@@ -34,8 +34,7 @@ export class Atlas {
   #root = Object.assign(new Group(), { matrixWorldAutoUpdate: false });
   #camera = Object.assign(new OrthographicCamera(), { matrixWorldAutoUpdate: false, updateProjectionMatrix() {} });
 
-  /** Returns whether it drew anything. */
-  draw(renderer: WebGLRenderer, tiles: Tile[], casters: Casters, width: number, height: number): boolean {
+  draw(renderer: WebGLRenderer, tiles: Tile[], casters: Casters, width: number, height: number): void {
     const drawn = new Map<number, number[]>();
     const fresh = this.#reserve(renderer, width, height, casters.hasPanes);
     let restore = fresh ? borrow(renderer, this.#target!) : undefined;
@@ -52,7 +51,12 @@ export class Atlas {
         if (stamps?.[1] !== stamp) {
           restore ??= borrow(renderer, this.#target!);
           const texel = 2 / (zoom * side);
-          casters.tile.value.set(sunScale && texel, sunScale ? 0 : texel, sunScale);
+          casters.tile.value.set(
+            sunScale && texel,
+            sunScale ? 0 : texel,
+            sunScale,
+            this.uniforms.tyShadowLayout.value.z,
+          );
           this.#root.children = seen.map((caster) => caster.standIn);
           this.#target!.scissor.copy(this.#target!.viewport.set(x, y, side, side));
           renderer.setRenderTarget(this.#target!);
@@ -66,7 +70,6 @@ export class Atlas {
     this.#drawn = drawn;
     this.#root.children = [];
     restore?.();
-    return !!restore;
   }
 
   dispose(): void {

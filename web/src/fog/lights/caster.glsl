@@ -2,7 +2,8 @@
 #include "depth.glsl"
 
 // A texel's width: a sun's in metres, and a lamp's for each metre of distance. A sun's scale of depth.
-uniform vec3 tyTile;
+// 1 if depth is reversed.
+uniform vec4 tyTile;
 // What a pane lets through, and its index of refraction.
 uniform vec4 tyPane;
 // The share of it that is see-through; 1/2 if it is one face of a solid, or 1; for a ball, the power of the cosine
@@ -27,8 +28,5 @@ void tyCast(vec4 surface) {
 #else
   distance -= min(0.5 * fwidth(distance), most);
 #endif
-  gl_FragDepth = tyShadowDepth(distance, tyTile.z > 0.0, tyTile.z);
-#if defined(USE_REVERSED_DEPTH_BUFFER) || defined(USE_REVERSEDEPTHBUF)
-  gl_FragDepth = 1.0 - gl_FragDepth;
-#endif
+  gl_FragDepth = abs(tyTile.w - tyShadowDepth(distance, tyTile.z > 0.0, tyTile.z));
 }

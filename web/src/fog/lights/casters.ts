@@ -16,6 +16,7 @@ import {
   MinEquation,
   type SkinnedMesh,
   Vector3,
+  Vector4,
   ZeroFactor,
 } from "three";
 import casterGlsl from "./caster.glsl";
@@ -55,7 +56,7 @@ export class Casters {
   stamp = 0;
   hasPanes = false;
   /** `tyTile` in caster.glsl. */
-  readonly tile = { value: new Vector3() };
+  readonly tile = { value: new Vector4() };
   #known = new WeakMap<Mesh, Caster>();
   #materials = new Map<Material, MeshDepthMaterial>();
   #used = new Set<Material>();

@@ -22,7 +22,6 @@ export interface Lamp {
   angle: number;
   /** As `TyLight.shape`. */
   shape: number[];
-  shadowed: boolean;
 }
 
 const versine = (angle: number) => 2 * Math.sin(angle / 2) ** 2;
@@ -67,5 +66,5 @@ export function lampOf(source: Light): Lamp | undefined {
   if (!(brightness > 0 && Number.isFinite(brightness + position.length()))) return;
   const range = light.distance || Infinity;
   const decay = light.decay ?? 2;
-  return { source, kind, position, axis, across, color, range, decay, angle, shape, shadowed: light.castShadow };
+  return { source, kind, position, axis, across, color, range, decay, angle, shape };
 }

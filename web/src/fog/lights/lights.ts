@@ -13,13 +13,11 @@ import {
 } from "three";
 import { addAmbient, Environment } from "./ambient";
 import { Atlas } from "./atlas";
-import { Casters, stamped } from "./casters";
+import { Casters } from "./casters";
 import { type Lamp, lampOf, POINT, RECT } from "./lamp";
 import { blockOf, pack, type Tile, tilesOf } from "./tiles";
 
 export { type Lamp, POINT, RECT, SPOT, SUN } from "./lamp";
-export { default as lightsGlsl } from "./lights.glsl";
-export { default as shadowGlsl } from "./shadow.glsl";
 
 /** The texels in a light's row. */
 const FIELDS = 11;
@@ -35,8 +33,6 @@ export class Lights {
   baked = false;
   /** Where the sun's shadows are sharpest, if not at the camera. */
   focus?: Vector3;
-  /** Grows when a light or a shadow changes. */
-  version = 0;
   /** Keeps the lights and shadows as they are, whatever the scene does. */
   frozen = false;
   /** Optional, and quicker: they fit the GLSL to the lights of the last update. */
@@ -44,7 +40,6 @@ export class Lights {
   #atlas = new Atlas();
   #casters = new Casters();
   #environment = new Environment();
-  #stamp = 0;
   #canvas?: HTMLCanvasElement;
   /** What is freed while the context is lost is made anew when it is back. */
   #lost = () => this.dispose();
@@ -55,9 +50,9 @@ export class Lights {
     ...this.#atlas.uniforms,
   };
 
-  /** Call it once the scene's matrices are up to date. Returns whether anything has changed. */
-  update(renderer: WebGLRenderer, scene: Scene, camera: Camera): boolean {
-    if (this.frozen || renderer.getContext().isContextLost()) return false;
+  /** Call it once the scene's matrices are up to date. */
+  update(renderer: WebGLRenderer, scene: Scene, camera: Camera): void {
+    if (this.frozen || renderer.getContext().isContextLost()) return;
     this.#canvas = renderer.domElement;
     this.#canvas.addEventListener("webglcontextlost", this.#lost);
     const lamps: Lamp[] = [];
@@ -80,9 +75,7 @@ export class Lights {
       TY_INVERSE_SQUARE: lamps.every((lamp) => lamp.decay === 2 && lamp.range > ENDLESS),
     });
 
-    // Taken before the tiles are laid, which move a sun's position with the viewer.
-    const stamp = lamps.reduce((sum, lamp) => stamped(sum, rowOf(lamp)), stamped(+this.baked, ambient));
-    const shadowed = lamps.filter((lamp) => lamp.shadowed);
+    const shadowed = lamps.filter((lamp) => lamp.source.castShadow);
     this.#casters.gather(shadowed.length ? meshes : []);
     const casters = this.#casters.list.filter(({ bounds }) => Number.isFinite(bounds.min.distanceTo(bounds.max)));
     const blocks = casters.length ? shadowed.map((lamp) => blockOf(lamp, casters, this.resolution)) : [];
@@ -91,12 +84,7 @@ export class Lights {
     const shadows = new Map(blocks.map((block) => [block.lamp, tilesOf(block, viewer)]));
     this.#write(lamps.map((lamp) => [...rowOf(lamp), ...(shadows.get(lamp)?.fields ?? [0, 0, 0, 0, ...lamp.across])]));
     const tiles: Tile[] = [...shadows.values()].flatMap((shadow) => shadow.tiles);
-    const redrawn = this.#atlas.draw(renderer, tiles, this.#casters, ...size);
-
-    const changed = redrawn || stamp + tiles.length !== this.#stamp;
-    this.#stamp = stamp + tiles.length;
-    this.version += +changed;
-    return changed;
+    this.#atlas.draw(renderer, tiles, this.#casters, ...size);
   }
 
   dispose(): void {
@@ -112,19 +100,13 @@ export class Lights {
       uniform.value.dispose();
       uniform.value = tableOf(rows.length);
     }
-    const data = uniform.value.image.data as Float32Array;
-    rows.forEach((row, index) => {
-      const start = 4 * FIELDS * index;
-      if (row.some((value, at) => Math.fround(value) !== data[start + at])) uniform.value.needsUpdate = true;
-      data.set(row, start);
-    });
+    for (const [index, row] of rows.entries()) (uniform.value.image.data as Float32Array).set(row, 4 * FIELDS * index);
+    uniform.value.needsUpdate = true;
   }
 }
 
 function tableOf(rows: number): DataTexture {
-  const table = new DataTexture(new Float32Array(4 * FIELDS * rows), FIELDS, rows, RGBAFormat, FloatType);
-  table.needsUpdate = true;
-  return table;
+  return new DataTexture(new Float32Array(4 * FIELDS * rows), FIELDS, rows, RGBAFormat, FloatType);
 }
 
 /** Fields 0 to 3, as `tyLightAt` reads them. */
