@@ -111,6 +111,7 @@ class Grid:
             data += struct.pack("<3i", *origin) + self.full(value) + bytes([active])
         for origin, (origins, tiles) in sorted(roots.items()):
             data += struct.pack("<3i", *origin) + self.node(origins, tiles, 4096, order)
+        data = bytearray(data)
         for values, active in map(self.leaves.get, order):
             data += _mask(active.ravel()) + self.block(values.reshape(512, *values.shape[3:]), active.ravel())
         return data
