@@ -129,3 +129,13 @@ def test_a_heavy_mesh_comes_small_first_and_within_its_budget_at_last():
     for level in (first, finer):
         assert sum(map(volume, level.values())) == pytest.approx(4 / 3 * np.pi, rel=0.002)
         assert max(abs(np.linalg.norm(mesh.positions, axis=1) - 1).max() for mesh in level.values()) < 1e-3
+
+
+def test_foliage_keeps_its_cover_in_the_first_level():
+    random = np.random.default_rng(1)
+    corners = random.uniform(-5, 5, (60_000, 1, 3)) + random.uniform(-0.1, 0.1, (60_000, 3, 3))
+    leaves = Mesh(corners.reshape(-1, 3).astype(np.float32), np.arange(180_000, dtype=np.int32).reshape(-1, 3))
+    files = Files()
+    (first,) = read_shapes(files[pack_geometry([Batch(leaves, GREY)], {GREY: 0}, 100_000, files).first]).values()
+    assert len(first.triangles) < 25_000
+    assert area(first) == pytest.approx(area(leaves), rel=0.03)

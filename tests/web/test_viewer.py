@@ -251,3 +251,21 @@ def test_vr_shows_both_eyes_from_the_cameras_place_and_ends_cleanly(pages, site)
     page.wait_for_function("!viewer.headset.presenting")
     assert pose(page)["fov"] == 50 and not page.errors
     page.close()
+
+
+def test_files_come_rank_by_rank_and_nearest_first(pages):
+    files = [(f"at {x}", 2, x) for x in range(6)] + [("light", 1, 50), ("shapes", 0, 99)]
+    asked = pages.open("viewer/queue.ts").call("order", files, 3.2)
+    assert asked == ["shapes", "light", "at 3", "at 4", "at 2", "at 5", "at 1", "at 0"]
+
+
+def test_mist_drifts_unless_the_visitor_prefers_less_motion(pages):
+    mist = tyndall.MistFog(position=(1000, 2, 0), size=(4, 4, 4), wind=(2, 0, 0), resolution=12)
+    made = bundle.build(SCENE.updated({"fog": [mist], "objects": []}), ["voxel"], effort=0.01, without=["poster"])
+    files = made.files | bundle.page_files(made.manifest)
+    page = at_rest(visit(pages, files, "#quality=low", size=(64, 36), reduced_motion="reduce"))
+    assert page.evaluate("viewer.world.fog.grids.time") == 0
+    page.dispatch_event("label:not([hidden]) [name=drift]", "click")
+    page.wait_for_function("viewer.world.fog.grids.time > 0.1")
+    assert not page.errors
+    page.close()

@@ -11,7 +11,7 @@ from tyndall.bundle.description import Description, Triple
 from tyndall.bundle.geometry.batching import Batch
 from tyndall.bundle.geometry.encoding import Shape, encode_shape
 from tyndall.bundle.geometry.simplifying import Simplifier, scale_of, triangle_costs
-from tyndall.bundle.geometry.vertices import attributes
+from tyndall.bundle.geometry.vertices import attributes, is_loose, thinned
 from tyndall.bundle.packing import Files, pack
 from tyndall.formats.model import Material, Mesh
 from tyndall.world.assembly import placed_boxes
@@ -103,7 +103,11 @@ def _levels(batches: Sequence[Batch], costs: Mapping[Mesh, float], most: int) ->
     simplifier = Simplifier(batches)
     if total > most:
         finest = simplifier.reduce_to(most)
-    return simplifier.reduce_to(least) if least < most else finest, finest
+    if least >= most:
+        return finest, finest
+    # By their error alone, all leaves would go before any branch did.
+    leaves = {mesh: thinned(mesh, least / total) for mesh in costs if is_loose(mesh)}
+    return simplifier.reduce_to(least) | leaves, finest
 
 
 class _Encoder:
@@ -128,8 +132,7 @@ class _Encoder:
         if len(source.positions) <= _FEW_VERTICES:
             return 0.0
         # Loose triangles, such as leaves, meet nothing and lie on nothing.
-        is_loose = len(attributes(source)) == 1 and len(source.positions) > 2 * len(source.triangles)
-        step = min(self._step_for([source]), 4 * _LARGEST_STEP) if is_loose else 0.0
+        step = min(self._step_for([source]), 4 * _LARGEST_STEP) if is_loose(source) else 0.0
         return max(step, self.common_step) / self.scales[source]
 
     def _step_for(self, sources: Sequence[Mesh]) -> float:

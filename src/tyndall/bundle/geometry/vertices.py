@@ -11,6 +11,8 @@ from tyndall.formats.model import Mesh
 
 _FACING = 0.9999
 """The cosine within which a vertex's normal counts as its triangle's own."""
+_FEW_LEAVES = 1000
+_MOST_GROWTH = 2.5
 
 
 def attributes(mesh: Mesh) -> list[NDArray[np.float32]]:
@@ -106,6 +108,20 @@ def pieces(mesh: Mesh, most: int) -> list[Mesh]:
         return halved(order[:middle]) + halved(order[middle:])
 
     return [with_triangles(mesh, mesh.triangles[chosen]) for chosen in halved(np.arange(len(corners)))]
+
+
+def is_loose(mesh: Mesh) -> bool:
+    """Whether it is mostly triangles that meet no other, as leaves are."""
+    return len(attributes(mesh)) == 1 and len(mesh.positions) > max(2 * len(mesh.triangles), _FEW_LEAVES)
+
+
+def thinned(leaves: Mesh, share: float) -> Mesh:
+    """That share of its triangles, each grown so that together they cover about as much."""
+    chosen = np.random.default_rng(0).random(len(leaves.triangles)) < share
+    corners = leaves.positions[leaves.triangles[chosen]]
+    centres = corners.mean(axis=1, keepdims=True)
+    grown = centres + (corners - centres) * np.float32(min(share**-0.5, _MOST_GROWTH))
+    return Mesh(grown.reshape(-1, 3), np.arange(3 * len(grown), dtype=np.int32).reshape(-1, 3))
 
 
 def unit_ball(rings: int) -> Mesh:
