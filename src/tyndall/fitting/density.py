@@ -118,6 +118,7 @@ class Density:
         others = blobs(centres, spread_sizes(0.04 * self.size, 0.4 * self.size, _BLOBS, random), random)
         # Soft ellipsoids blend into each other; other shapes would show their edges.
         others["shape"], others["hardest"] = SPHERE, 0 if len(solids) < 8 else 1
+        others["softness"] = random.uniform(others["hardest"], 1)
         return np.concatenate([random.permutation(self.wholes)[:_BLOBS], others, parts_of(solids, _PARTS, random)])
 
     def error(self, solids: Solids) -> float:

@@ -18,8 +18,8 @@ _JUDGES = 16384
 _GROWTH = 1.45
 _SETTLING, _POLISHING = 90, 500
 _RATE, _LAST_RATE = 0.02, 0.001
-_RETRIES = 3
-"""Rounds at full size, in which solids are only swapped for better ones."""
+_RETRIES = 2
+"""Times that a full fit grows past its size and is cut back, which frees solids that are stuck in a poor place."""
 _LEAST_GAIN = 3e-4
 
 
@@ -38,7 +38,8 @@ class Growth:
         work = np.cumsum([*sizes, count * _POLISHING / _SETTLING / 2]) + 1.0
         for size, done in zip(sizes, work / work[-1], strict=False):
             solids = self._settle(self._renew(solids, sights, size, offer), sights, _SETTLING, _RATE / 2, lit)
-            yield done, solids
+            if size <= count:
+                yield done, solids
         yield 1.0, self._settle(solids, sights, _POLISHING, _LAST_RATE, lit)
 
     def _sizes(self, free: int) -> list[int]:
@@ -46,7 +47,8 @@ class Growth:
         sizes = [free]
         while sizes[0] > 1:
             sizes.insert(0, int(sizes[0] / (_GROWTH if self.effort >= 1 else 2.5)))
-        return sizes + [free] * round(_RETRIES * min(self.effort, 1) if free else 0)
+        retries = round(_RETRIES * self.effort**0.25) if free else 0
+        return sizes + [free + 2 + free // 10, free] * retries
 
     def _renew(self, solids: Solids, sights: Sights, count: int, offer: Offer) -> Solids:
         judges = min(int(_JUDGES * self.effort**0.5), len(sights))

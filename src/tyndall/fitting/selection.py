@@ -47,7 +47,7 @@ def choose(run: Run, present: Solids, offered: Solids, sights: Sights, count: in
         chosen[losses.argmin()] = False
     solids, scales = solids[chosen], (factors / equations.lengths).T[chosen]
     # What is at exactly zero could never grow again.
-    scales = np.maximum(scales, np.where(solids["fixed"][:, None], 0.2, 0.02 * scales.max(1, keepdims=True)))
+    scales = np.maximum(scales, np.where(solids["fixed"][:, None], 1e-3, 0.02 * scales.max(1, keepdims=True)))
     solids["ambient"] *= scales
     solids["directed"] *= scales
     return solids

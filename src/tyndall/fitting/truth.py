@@ -49,7 +49,7 @@ class Truth:
     def _dark(self) -> Floats:
         means = self.total.reshape(self.views, -1).mean(1)
         # A view of a dark corner would otherwise outweigh all others.
-        floors = _DARK * np.maximum(means, 0.3 * np.median(means) + 0.02 * means.mean()) + 1e-12
+        floors = _DARK * np.maximum(means, 0.3 * np.median(means) + 0.1 * means.mean()) + 1e-12
         return np.asarray(np.repeat(floors, len(self.total) // self.views)[:, None])
 
 
