@@ -99,7 +99,10 @@ def test_ctrl_c_keeps_the_best_so_far():
 
 
 def test_more_fogs_than_volumes_are_merged_and_keep_their_substance():
-    balls = [{"type": "sphere", "position": (*place, 0), "radius": 0.6, "density": 0.3, "emission": (4, 2, 1)} for place in itertools.product((-0.3, 0, 0.3), repeat=2)]
+    balls = [
+        {"type": "sphere", "position": (*place, 0), "radius": 0.6, "density": 0.3, "emission": (4, 2, 1)}
+        for place in itertools.product((-0.3, 0, 0.3), repeat=2)
+    ]
     scene = Scene(camera=CAMERA | {"look_at": (0, 0, 0), "fov": 20}, fog=balls)
     fitted = tyndall.fit(scene, 2, effort=0.05)
     before, after = (np.asarray(tyndall.render(each, spp=16, size=(16, 16))).mean((0, 1)) for each in (scene, fitted))

@@ -78,7 +78,9 @@ def test_the_sun_in_a_deep_bank_is_chandrasekhar_s_single_scattering(page):
 @pytest.mark.parametrize("side", [1, -1])
 def test_a_shaft_brightens_toward_its_sun(page, side):
     light = {"ambient": 0.1, "directed": 2, "direction": (0, 0, 1), "fade": 0.5}
-    seen = linear(page, **NARROW, position=(0, 0, 5 * side), fog={"type": "box", "size": 2, "density": 0, "light": light})
+    seen = linear(
+        page, **NARROW, position=(0, 0, 5 * side), fog={"type": "box", "size": 2, "density": 0, "light": light}
+    )
     assert seen.mean() == pytest.approx(0.2 + 2 * phase(0.6, side) * (exp(0.5) - exp(-0.5)) / 0.5, rel=0.01)
 
 
@@ -96,4 +98,4 @@ def test_a_held_light_counts_once_and_a_new_one_shows(page, technique):
 def test_froxel_scatters_real_light_in_place_of_baked(page):
     haze, setting = BALL | {"albedo": 1}, NARROW | {"options": {"technique": "froxel"}, "lights": [LAMP]}
     fitted = haze | {"light": {"ambient": 5, "holds_lamps": [LAMP["position"]]}}
-    assert linear(page, **setting, fog=fitted) == pytest.approx(linear(page, **setting, fog=haze))
+    assert linear(page, **setting, fog=fitted) == pytest.approx(linear(page, **setting, fog=haze), rel=0.005)

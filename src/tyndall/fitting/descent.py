@@ -91,5 +91,7 @@ def _reshape(solids: Solids, change: Floats) -> Floats:
     moved = -(axes @ shift[..., None])[..., 0] * free[:, None]
     solids["axes"][free] = axes[free]
     solids["centre"] += moved
-    solids["softness"] = (solids["softness"] + change[:, _SOFTNESS] * free).clip(solids["hardest"], 1)
+    solids["softness"] = (solids["softness"] + change[:, _SOFTNESS] * (free & ~solids["even"])).clip(
+        solids["hardest"], 1
+    )
     return np.asarray(moved)

@@ -21,6 +21,7 @@ _RATE, _LAST_RATE = 0.02, 0.001
 _RETRIES = 2
 """Times that a full fit grows past its size and is cut back, which frees solids that are stuck in a poor place."""
 _LEAST_GAIN = 3e-4
+_NEARLY_EVEN = 0.3
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ class Growth:
             solids = self._settle(self._renew(solids, sights, size, offer), sights, _SETTLING, _RATE / 2, lit)
             if size <= count:
                 yield done, solids
-        yield 1.0, self._settle(solids, sights, _POLISHING, _LAST_RATE, lit)
+        yield 1.0, self._settle(solids if lit else _evened(solids), sights, _POLISHING, _LAST_RATE, lit)
 
     def _sizes(self, free: int) -> list[int]:
         """How many solids each round may have beside the fixed ones."""
@@ -62,3 +63,11 @@ class Growth:
     def _settle(self, solids: Solids, sights: Sights, steps: int, last_rate: float, lit: bool) -> Solids:
         rates = np.geomspace(_RATE, last_rate, max(int(steps * self.effort**0.5), 1))
         return descend(self.run, solids, sights, rates, self.random, lit=lit) if len(solids) else solids
+
+
+def _evened(solids: Solids) -> Solids:
+    """Voxels blur a hard edge, so a solid that is only a little soft most likely stands for an even one."""
+    solids = solids.copy()
+    solids["even"] = solids["softness"] < _NEARLY_EVEN
+    solids["softness"][solids["even"]] = 0
+    return solids

@@ -29,6 +29,7 @@ SOLID = np.dtype(
         ("glow", "f8", 3),  # Emission per metre, which is not fitted.
         ("fixed", "?"),  # Its shape is that of fog with density, and stays.
         ("pinned", "?"),  # A cone whose tip stays at its lamp.
+        ("even", "?"),  # Its softness stays zero.
         ("hardest", "f8"),  # The least softness that it may have.
     ]
 )

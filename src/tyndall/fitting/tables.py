@@ -36,13 +36,14 @@ def _degrees(turn: Floats) -> Floats:
 
 
 def _placement(shape: int, axes: Floats) -> dict[str, Any]:
-    """Every solid is its own mirror image in X. An ellipsoid needs no shear."""
+    """Every solid is its own mirror image in X and in Z. An ellipsoid needs no shear."""
     if shape == SPHERE:
         turn, halves, _ = np.linalg.svd(axes)
         upper = np.diag(halves)
         turn[:, 0] *= np.sign(np.linalg.det(turn))
     else:
-        turn, upper = np.linalg.qr(axes * (np.sign(np.linalg.det(axes)), 1, 1))
+        axes = axes * (np.sign(np.linalg.det(axes)), 1, 1)
+        turn, upper = np.linalg.qr(axes * (-1, 1, -1) if axes[0, 0] + axes[2, 2] < 0 else axes)
         signs = np.sign(np.diag(upper))
         turn, upper = turn * signs, upper * signs[:, None]
     halves = np.diag(upper)

@@ -1,30 +1,36 @@
 // How all the analytic fog together dims the light from points of a ray.
 
+vec4 columnsOf(TySpan span, vec4 starts, vec4 ends) {
+  if (tyIsEven(span)) return max(ends - starts, 0.0);
+  return vec4(
+    tyColumn(span, starts.x, ends.x), tyColumn(span, starts.y, ends.y),
+    tyColumn(span, starts.z, ends.z), tyColumn(span, starts.w, ends.w));
+}
+
 // The optical depth from the froxel's near face to four distances, one colour a column; `before` is that to `start`.
 mat3x4 depthsAt(TyRay ray, float start, vec4 at, out vec3 before) {
   mat3x4 depths = mat3x4(0);
   before = vec3(0);
-  for (int volume = 0; volume < tyDenseCount; volume++) {
+  TY_EACH_FOG(volume) {
     vec3 extinction;
     TySpan span = tyFindSpan(volume, ray.origin, ray.direction, extinction);
     vec2 inside = tyInterval(span, ray.near, at.w);
-    if (inside.x >= inside.y) continue;
-    vec4 columns;
-    for (int node = 0; node < 4; node++) columns[node] = tyColumn(span, inside.x, min(at[node], inside.y));
-    depths += outerProduct(columns, extinction);
-    before += extinction * tyColumn(span, inside.x, min(start, inside.y));
+    if (inside.x < inside.y) {
+      depths += outerProduct(columnsOf(span, vec4(inside.x), min(at, inside.y)), extinction);
+      before += extinction * tyColumn(span, inside.x, min(start, inside.y));
+    }
   }
   return depths;
 }
 
-// The sum of four weights, each dimmed by the fog before it and by more of its own.
-vec3 dimmedSum(TyRay ray, vec4 at, vec4 weights, vec4 more) {
+// The transmittance to four distances, one colour a column.
+mat3x4 clearAt(TyRay ray, vec4 at) {
   vec3 unused;
   mat3x4 depths = depthsAt(ray, 0.0, at, unused);
 #ifdef GREY
-  return vec3(dot(weights, exp(-depths[0] - more)));
+  return outerProduct(exp(-depths[0]), vec3(1));
 #else
-  return weights * mat3x4(exp(-depths[0] - more), exp(-depths[1] - more), exp(-depths[2] - more));
+  return mat3x4(exp(-depths[0]), exp(-depths[1]), exp(-depths[2]));
 #endif
 }
 

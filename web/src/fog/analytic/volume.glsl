@@ -26,11 +26,13 @@ vec4 fading(TyRay ray, vec4 at) {
 
 vec3 fromSource(TyRay ray, TySpan span, vec2 inside) {
   Sweep sweep = sweepOf(ray, ownFrom.xyz, ownDirected.w, inside);
-  vec4 metres, at = sweepAt(sweep, tyNodes, metres), past = at - sweep.foot, phase;
+  vec4 metres, at = sweepAt(sweep, tyNodes, metres), past = at - sweep.foot;
   vec4 squared = past * past + sweep.gap * sweep.gap, away = sqrt(squared);
-  for (int node = 0; node < 4; node++) phase[node] = tyPhase(ownDirected.w, -past[node] / away[node]);
+  vec4 cosine = -past / away;
+  float g = ownDirected.w;
+  vec4 phase = vec4(tyPhase(g, cosine.x), tyPhase(g, cosine.y), tyPhase(g, cosine.z), tyPhase(g, cosine.w));
   vec4 weights = tyWeights * metres * phase * tyProfile(span, at) / squared;
-  return ownDirected.rgb * dimmedSum(ray, at, weights, ownAmbient.w * away);
+  return ownDirected.rgb * ((weights * exp(-ownAmbient.w * away)) * clearAt(ray, at));
 }
 
 // Per unit of scattering.
@@ -56,11 +58,10 @@ vec3 fromLamp(TyRay ray, TySpan span, vec2 inside, TyLight lamp) {
 // Stretch by stretch, a volume's column times the mean transmittance is exactly the light that it stops.
 vec3 fromDense(TyRay ray, TySpan span, vec2 inside, vec3 directed) {
   vec4 ends = stretchEnds(span, inside, dot(ownExtinction.rgb, vec3(1.0 / 3.0))), starts = vec4(inside.x, ends.xyz);
-  vec4 columns, fadedFirst = fading(ray, starts), fadedLast = fading(ray, ends);
+  vec4 columns = columnsOf(span, starts, ends), fadedFirst = fading(ray, starts), fadedLast = fading(ray, ends);
   vec3 before, sum = vec3(0);
   mat4x3 last = transpose(depthsAt(ray, inside.x, ends, before)), first = mat4x3(before, last[0], last[1], last[2]);
   for (int part = 0; part < 4; part++) {
-    columns[part] = tyColumn(span, starts[part], ends[part]);
     vec3 around = ownAmbient.rgb;
 #ifndef FITTED
     // About the middle of the light that gets out of the stretch.
@@ -97,20 +98,22 @@ void main() {
   TySpan span = tySpanOf(ownX, ownY, ownZ, ownExtinction.w, KINDS, ray.origin, ray.direction);
   vec2 inside = tyInterval(span, ray.near, ray.far);
   if (inside.x >= inside.y) discard;
-  vec3 directed = ownDirected.rgb * tyPhase(ownDirected.w, -dot(ownFrom.xyz, ray.direction)), light = vec3(0);
+  vec3 directed = ownDirected.rgb * tyPhase(ownDirected.w, -dot(ownFrom.xyz, ray.direction)), light = vec3(0), depth = light;
 #ifdef DENSE
+  depth = ownExtinction.rgb * tyColumn(span, inside.x, inside.y);
   light = fromDense(ray, span, inside, directed);
 #else
   vec4 at = mix(vec4(inside.x), vec4(inside.y), tyNodes), weights = (inside.y - inside.x) * tyWeights * tyProfile(span, at);
+  mat3x4 clear = clearAt(ray, at);
 #ifdef AMBIENT
-  light = ownAmbient.rgb * dimmedSum(ray, at, weights, vec4(0));
+  light = ownAmbient.rgb * (weights * clear);
 #endif
 #ifndef SOURCE
-  light += directed * dimmedSum(ray, at, weights, fading(ray, at));
+  light += directed * ((weights * exp(-fading(ray, at))) * clear);
 #endif
 #endif
 #ifdef SOURCE
   light += fromSource(ray, span, inside);
 #endif
-  tyWrite(light, ownExtinction.rgb * tyColumn(span, inside.x, inside.y));
+  tyWrite(light, depth);
 }

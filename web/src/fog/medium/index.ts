@@ -50,6 +50,7 @@ export class Medium {
     this.uniforms.tyDenseCount.value = dense.length;
     this.defines = { TY_FOG_KINDS: dense.reduce((kinds, volume) => kinds | kindOf(volume), 0) };
     if (dense.length <= FEW) this.defines.TY_FEW_FOGS = dense.length;
+    if (dense.length === 1) this.defines.TY_ONE_FOG = 1;
     this.endless = dense.some((volume) => !volume.bounded);
     this.fitted = volumes.some((volume) => volume.light);
     this.bounds.makeEmpty();

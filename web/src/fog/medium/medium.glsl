@@ -24,6 +24,13 @@ vec4 tyVolumeTexel(int volume, int texel) {
 }
 #endif
 
+// Software renderers run a loop once more than its count, so one fog goes without.
+#ifdef TY_ONE_FOG
+#define TY_EACH_FOG(index) const int index = 0;
+#else
+#define TY_EACH_FOG(index) for (int index = 0; index < tyDenseCount; index++)
+#endif
+
 // All per metre; emission is in nits per metre.
 struct TyMedium {
   vec3 extinction;
@@ -48,7 +55,7 @@ TySpan tyFindSpan(int volume, vec3 from, vec3 direction, out vec3 extinction) {
 // The optical depth of a ray's first `reach` metres. Fog with no type lets rays to a sun, of 1e9 m or more, through.
 vec3 tyFogDepth(vec3 from, vec3 direction, float reach) {
   vec3 depth = vec3(0), extinction;
-  for (int volume = 0; volume < tyDenseCount; volume++) {
+  TY_EACH_FOG(volume) {
     TySpan span = tyFindSpan(volume, from, direction, extinction);
     vec2 inside = tyInterval(span, 0.0, min(reach, tyEndless));
     bool sunlit = tyIs(span, tyEven) && span.softness > 0.0 && reach >= 1e9;
@@ -60,11 +67,10 @@ vec3 tyFogDepth(vec3 from, vec3 direction, float reach) {
 // The mean over a ray's first `reach` metres, which keeps sharp edges exact. Anisotropy is weighted by scattering.
 TyMedium tyMediumOver(vec3 from, vec3 direction, float reach) {
   TyMedium sum = TyMedium(vec3(0), vec3(0), vec3(0), 0.0);
-  for (int volume = 0; volume < tyDenseCount; volume++) {
+  TY_EACH_FOG(volume) {
     vec3 extinction;
     TySpan span = tyFindSpan(volume, from, direction, extinction);
     vec2 inside = tyInterval(span, 0.0, reach);
-    if (inside.x >= inside.y) continue;
     float share = tyColumn(span, inside.x, inside.y) / reach;
     vec4 scattering = tyVolumeTexel(volume, tyScatteringTexel);
     sum.extinction += share * extinction;
