@@ -39,7 +39,7 @@ def test_fog_dims_and_glows_as_beer_and_lambert_say(page, answer, setting):
 @pytest.mark.parametrize("camera", [{"position": (0, 0, 6)}, {"position": (0.3, 0, 0.5)}, {"height": 5}])
 def test_overlapping_solids_glow_as_they_do_offline(page, camera):
     fogs = [
-        {"type": "sphere", "position": (-1, 0, 0), "scale": (1.5, -1, 1), "softness": 1, "density": 3, "emission": (1, 0, 0)},
+        {"type": "sphere", "scale": (2, -1, 1), "softness": 1, "density": 3, "emission": (1, 0, 0)},
         {"type": "box", "position": (1, 0.5, 0), "size": 2, "softness": 0.5, "density": 1, "emission": (0, 1, 0)},
         {"type": "cone", "position": (0, -0.5, 0.5), "height": 3, "softness": 0.8, "density": 2, "emission": (0, 0, 1)},
         {"type": "cylinder", "radius": 0.6, "height": 4, "density": 0.5, "emission": 1},
