@@ -4,7 +4,8 @@
 
 A step's name ends in its interface. Words choose steps by parts of their names: `read`, `cli`, `bake.light`.
 Each step has a fresh process, a cache that holds only compiled kernels, and inputs that it has not seen. Growth is the
-large input's time over the usual one's. The exit status is 1 if that is ever over 15, where the time matters.
+large input's time over the usual one's. The exit status is 1 if a step fails, or grows over 15 times to a
+noticeable time.
 """
 
 import argparse
@@ -63,12 +64,16 @@ def cache_with_kernels(folder):
 
 
 def report(name, folder, options):
-    """Print a step's row, and return whether it grows faster than its input."""
+    """Print a step's row, and return whether it fails or grows faster than its input."""
     step, profile_file = STEPS[name], options.profile and folder / "profile"
     sizes = options.sizes if step.unit else ["usual"]
     cache = cache_with_kernels(folder / f"cache-{name if step.cold else 'shared'}")
     job = name, folder, [SCALES[size] for size in sizes], options.cpu, profile_file
-    seconds = dict(zip(sizes, call(sys.executable, __file__, measure, *job, TYNDALL_CACHE=cache), strict=True))
+    try:
+        seconds = dict(zip(sizes, call(sys.executable, __file__, measure, *job, TYNDALL_CACHE=cache), strict=True))
+    except SystemExit as failure:
+        print(failure, file=sys.stderr)
+        return True
     growth = seconds["large"] / seconds["usual"] if {"usual", "large"} <= seconds.keys() else 0
     too_fast = growth > MOST_GROWTH and seconds["large"] > NOTICEABLE_SECONDS
     cells = [name, step.unit and f"{step.usual:,} {step.unit}"]

@@ -161,8 +161,10 @@ def save_scene(size):
 
 @step("video.cli", 10, "frames")
 def video(size):
-    options = "--tour", "--frames", f"1-{max(size, 2)}", "--size", "64x36", "--spp", 1
-    yield command("render", saved(village(0.1)), *options, "-o", f"{next(_fresh_names)}.mp4")
+    rise = tyndall.Keyframes(key="objects.1.position.1", times=(0, 5), values=(2, 4))
+    scene = saved(village(0.1).updated({"keyframes": [rise]}))
+    options = "--frames", f"1-{max(size, 2)}", "--size", "64x36", "--spp", 1
+    yield command("render", scene, *options, "-o", f"{next(_fresh_names)}.mp4")
 
 
 @step("dataset.python", 10, "items")
