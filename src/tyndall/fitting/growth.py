@@ -47,7 +47,7 @@ class Growth:
         """How many solids each round may have beside the fixed ones."""
         sizes = [free]
         while sizes[0] > 1:
-            sizes.insert(0, int(sizes[0] / (_GROWTH if self.effort >= 1 else 2.5)))
+            sizes.insert(0, max(int(sizes[0] / (_GROWTH if self.effort >= 1 else 2.5)), 1))
         retries = round(_RETRIES * self.effort**0.25) if free else 0
         return sizes + [free + 2 + free // 10, free] * retries
 
