@@ -96,9 +96,12 @@ def build(
     return Bundle(manifest, maker.files)
 
 
-def needs_light(contents: Contents) -> bool:
-    """Whether anything takes its light from the bake. Grids bring their own."""
-    return bool(contents.shapes.parts or contents.shapes.balls) or any(v.grid is None for v in contents.volumes)
+def needs_light(contents: Contents, techniques: Sequence[Technique] = TECHNIQUES) -> bool:
+    """Whether anything takes its light from the bake. Grids bring their own, and so may a fitted volume."""
+    own_light_shows = set(techniques) <= {"analytic", "realtime"}
+    analytic = (volume for volume in contents.volumes if volume.grid is None)
+    fog_needs_it = any(not (own_light_shows and getattr(volume.fog, "light", None)) for volume in analytic)
+    return bool(contents.shapes.parts or contents.shapes.balls) or fog_needs_it
 
 
 class _Maker:
@@ -143,7 +146,7 @@ def _slow_parts(
     wants_whole = "voxel" in wants and has_analytic
     wants_grids = grids and wants - {"analytic"} - ({"voxel"} if wants_whole else set())
     plans: dict[str, tuple[SlowPart, object, Callable[[], Any]]] = {
-        "light": ("light", needs_light(contents), lambda: bake_light(scene, effort=effort)),
+        "light": ("light", needs_light(contents, techniques), lambda: bake_light(scene, effort=effort)),
         "grids": ("voxels", wants_grids, lambda: bake_voxels(scene, effort=effort, run=run)),
         "voxels": ("voxels", wants_whole, lambda: bake_voxels(scene, whole=True, effort=effort, run=run)),
         "cards": ("cards", "billboard" in wants and has_analytic, lambda: bake_cards(scene, run)),
