@@ -13,6 +13,7 @@ import json
 import sys
 import time
 
+import httpx
 import numpy as np
 import references
 import scenes
@@ -38,18 +39,17 @@ def report(name, value, unit="", *, most=np.inf, least=-np.inf):
 
 
 async def refining(server, clients):
-    """Moves the sun. Gives the light's progress a second, the server's median size, and the most sent to a client."""
+    """Moves the sun. Gives the light's progress a second, and the most sent to a client."""
     async with connected(server.url, clients):
         await clients[0].socket.send(json.dumps(sun_move(clients[0].scene.sliders)))
         for client in clients:
             client.count_afresh()
-        start, sizes, speed = time.monotonic(), [], 0
+        start, speed = time.monotonic(), 0
         while (seconds := time.monotonic() - start) < WINDOW:
             await asyncio.sleep(0.25)
             if (light := server.light()) < 1:
-                sizes.append(server.megabytes())
                 speed = light / (time.monotonic() - start)
-        return speed, np.median(sizes), max(client.bytes for client in clients) * 8e-6 / seconds
+        return speed, max(client.bytes for client in clients) * 8e-6 / seconds
 
 
 def warm_up(server):
@@ -63,25 +63,32 @@ def warm_up(server):
 
 def crowd(server, _):
     warm_up(server)
-    alone, size_alone, _ = asyncio.run(refining(server, [Client("hybrid")]))
-    together, size, rate = asyncio.run(refining(server, [Client("hybrid") for _ in range(CROWD)]))
+    alone, _ = asyncio.run(refining(server, [Client("hybrid")]))
+    together, rate = asyncio.run(refining(server, [Client("hybrid") for _ in range(CROWD)]))
     report("light converges, with one viewer", 100 * alone, "%/s")
     report(f"and with {CROWD} moving, as a share of that", together / alone, least=0.5)
-    report("server memory for each", (size - size_alone) / (CROWD - 1), "MB", most=2)
     report("most sent to one while the light refines", rate, "Mbit/s", most=0.5)
     resting = [Client("hybrid", resting=True, size=SMALL) for _ in range(8)]
     mixed, *_ = asyncio.run(refining(server, [Client("hybrid") for _ in range(CROWD)] + resting))
     samples = [client.picture.samples if client.picture else 0 for client in resting]
     report("light's speed with 8 more at rest, as a share", mixed / alone)
     report("fewest samples that one of those has", min(samples), least=1)
-    report("most samples that one of those has", max(samples))
+    report("most samples that one of those has", max(samples), most=4 * min(samples))
 
 
 def quiet(server, _):
     async def listen():
+        before = most = server.megabytes()
         async with connected(server.url, [Client("hybrid") for _ in range(CROWD)]) as clients:
             while min(client.light for client in clients) < 1:
                 await asyncio.sleep(0.1)
+                most = max(most, server.megabytes())
+            report(
+                f"server memory for each of {CROWD}, at its peak while they get the light",
+                (most - before) / CROWD,
+                "MB",
+                most=2,
+            )
             report("bytes to catch up with converged light", clients[0].bytes / 1e3, "kB")
             for client in clients:
                 client.count_afresh()
@@ -90,6 +97,7 @@ def quiet(server, _):
             report("kinds of message other than keep-alives", max(len(c.kinds - {"alive"}) for c in clients), most=0)
 
     server.converge()
+    httpx.get(f"{server.url}poster.jpg", trust_env=False, timeout=60)  # The server traces it as it starts.
     asyncio.run(listen())
 
 

@@ -30,13 +30,17 @@ class Darkroom:
         """Those that may trace now.
 
         A free film goes to whoever is nearest to a picture. A film is given up to one that is less than half as far.
+        Full pictures pause while anyone waits for a draft.
         """
         wanting = [(tracer, sitting) for tracer in self.tracers if (sitting := tracer.wish())]
         entitled = [tracer for tracer, sitting in wanting if sitting.stages[0].kind == "frame"]
+        are_drafts_waiting = False
         for kind in ("draft", "full"):
             queue = [(tracer, sitting) for tracer, sitting in wanting if sitting.stages[0].kind == kind]
             queue.sort(key=lambda pair: (pair[1].paths_left / (2 if pair[1].film else 1), pair[0].served))
-            entitled += [tracer for tracer, _ in queue[:_FILMS]]
+            if not are_drafts_waiting:
+                entitled += [tracer for tracer, _ in queue[:_FILMS]]
+            are_drafts_waiting = len(queue) > _FILMS
             for _, sitting in queue[_FILMS:]:
                 sitting.film = None
         return entitled
