@@ -29,6 +29,7 @@ class Live implements Listener {
   private chosen: Mode | null;
   private isOverloaded = false;
   private problem: string | null = null;
+  private notice?: string | null;
   private absence: string | null = null;
 
   constructor(private readonly viewer: Viewer) {
@@ -107,15 +108,17 @@ class Live implements Listener {
     if (!looks.welcome && viewer.failure && this.canDraw && viewer.world?.surfaces) viewer.recover();
     const mode = this.bestMode();
     if (mode !== looks.mode) {
-      // The picture of a resting view is still right when the server goes, and gives way at the next move.
       looks.mode = mode;
+      // The picture of a resting view is still right when the server goes, and gives way at the next move.
       if (looks.welcome || viewer.paused) looks.check();
     }
     if (viewer.paused !== (mode === "cloud")) viewer.paused = mode === "cloud";
     looks.lightIsComing = this.light.progress < 1;
     this.section.show(mode, this.state(), !!looks.welcome);
     const notice = this.absence ?? (this.problem && `${this.problem}\n\nThis is the last good scene.`);
-    if (notice || looks.welcome) viewer.say(notice);
+    // A failure's own notice is replaced, since the server now draws. Any other is left alone.
+    if (notice !== this.notice || (viewer.failure && (notice || looks.welcome))) viewer.say(notice);
+    this.notice = notice;
   }
 
   private state(): string {
@@ -155,6 +158,7 @@ class Live implements Listener {
     this.edition = edition;
     void viewer.show(manifest);
     if (viewer.failure && this.canDraw) viewer.retry();
+    this.notice = undefined;
     this.section.offer(sliders, !!this.looks.welcome?.may_edit);
     this.looks.check();
   }
