@@ -11,6 +11,7 @@ import { globalShortener } from "./globals.js";
 import { glsl } from "./glsl.js";
 import { oneImportOfThree } from "./one-import.js";
 import { common, web } from "./options.js";
+import { withSmallShaders } from "./shaders.js";
 
 const readme = resolve(web, "README.md");
 const shortened = globalShortener(existsSync(readme) ? await readFile(readme, "utf8") : "");
@@ -19,7 +20,8 @@ export async function packedScript(entry) {
   const options = { ...common, entryPoints: [entry], minify: true, write: false };
   const [plain] = (await build({ ...options, external: ["three"] })).outputFiles;
   const [script] = (await build({ ...options, plugins: [glsl, oneImportOfThree(plain.text)] })).outputFiles;
-  return (await minify(shortened(script.text), { module: true, ecma: 2020, compress: { passes: 2 } })).code;
+  const { code } = await minify(shortened(script.text), { module: true, ecma: 2020, compress: { passes: 2 } });
+  return withSmallShaders(code);
 }
 
 export async function buildLibrary() {

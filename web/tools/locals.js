@@ -21,7 +21,7 @@ function functionsIn(tokens) {
   return depth === 0 ? found : [];
 }
 
-function declaredIn(tokens) {
+export function declaredIn(tokens) {
   const names = [];
   let [depth, listDepth] = [0, null];
   tokens.forEach((token, at) => {

@@ -39,7 +39,8 @@ TyFog tyFogHere() {
   bool blended = abs(farLight.a - progress) < 0.02 * progress || farClear.a < 1003.0 * farLight.a * farLight.a;
   vec3 light = vec3(0), clear = vec3(0);
   float end = 0.0, total = 0.0;
-  for (int index = blended ? 3 : 0; index < 4; index++) {
+  int index = blended ? 3 : 0;
+  do {
     if (!blended) {
       column = min(corner + vec2(index & 1, index >> 1), tyFroxels.xy - 0.5);
       farLight = tySummed(tySummedLight, column, last);
@@ -65,7 +66,7 @@ TyFog tyFogHere() {
     clear += weight * mix(near.clear, farClear.rgb, part);
     end += weight * farLight.a;
     total += weight;
-  }
+  } while (++index < 4);
   // Through a gap that every column misses, the fog is taken to go on as it began.
   end = min(1.02 * end / total, 1.0);
   float further = max(progress - end, 0.0) / (end * (1.0 - progress) + 1e-9), left = clamp(clear.g / total, 1e-9, 1.0);

@@ -16,7 +16,7 @@ void add(highp sampler2D lights, highp sampler2D depths, ivec2 froxel, inout vec
 void main() {
   vec3 light = vec3(0), clear = vec3(1);
   vec2 cell = mod(gl_FragCoord.xy, tyFroxels.xy), uv = cell / tyFroxels.xy;
-  for (; cell.y < gl_FragCoord.y + 0.5; cell.y += tyFroxels.y) {
+  do {
     ivec2 froxel = ivec2(cell);
     vec3 source = vec3(0), depth = vec3(0);
     add(tyLayers[0], tyLayers[1], froxel, source, depth);
@@ -31,7 +31,7 @@ void main() {
 #endif
     light += clear * source * tyMeanClear(depth);
     clear *= exp(-depth);
-  }
+  } while ((cell.y += tyFroxels.y) < gl_FragCoord.y + 0.5);
   float end = tyProgress(tySurfaceAt(uv));
   tyLightOut = vec4(tyStorable(light, 6e4), end);
   tyDepthOut = vec4(clear, 1e3 * end * end);

@@ -47,6 +47,7 @@ export class Froxel implements Technique {
 
   draw({ eye, quality: { steps }, fill }: Turn): void {
     const { medium, lights, grids, baked } = this.#parts;
+    if (this.#subject !== "grids" && !medium.uniforms.tyDenseCount.value) return;
     const uniforms = this.#uniforms;
     const lamps = this.#subject === "glow" ? [] : lights.list;
     const { entries, suns } = listLights(lamps, eye, steps);

@@ -1,5 +1,6 @@
 // The `froxel` technique for analytic fog. Each volume's stretch of a froxel is integrated on its own, so edges are
 // exact, and each light gets samples placed where it shines. See docs/real-time.md.
+// Loops test at their end: a software rasteriser runs the body of any other once more than it needs to.
 #include "./stretch.glsl"
 #include "./lamps.glsl"
 #include "../voxel/shadow.glsl"
@@ -20,7 +21,8 @@ vec3 scattered(TyRay ray, Stretch stretch, TyLight light, float along) {
 // Emission, and the light that comes from all round. Both vary slowly, so a few samples find their mean.
 vec3 glow(TyRay ray, Stretch stretch, vec3 emission, float jitter) {
   vec3 light = vec3(0), total = vec3(1e-30);
-  for (float index = jitter; index < tyGlowSamples; index++) {
+  float index = jitter;
+  do {
     vec2 at = byOpacity(stretch, index / tyGlowSamples);
     vec3 p = ray.origin + at.x * ray.direction;
 #ifdef BAKED
@@ -31,7 +33,7 @@ vec3 glow(TyRay ray, Stretch stretch, vec3 emission, float jitter) {
     vec3 weight = seenAt(ray, stretch, at.x, vec3(0)) * at.y;
     light += weight * (emission + stretch.scattering.rgb * around);
     total += weight;
-  }
+  } while (++index < tyGlowSamples);
 #ifdef ONE_VOLUME
   // The weights' exact sum is known, which leaves no noise in even light.
   return light / total * stretch.column * tyMeanClear(stretch.extinction * stretch.column);
@@ -43,10 +45,11 @@ vec3 glow(TyRay ray, Stretch stretch, vec3 emission, float jitter) {
 vec3 sunlight(TyRay ray, Stretch stretch, TyLight sun, float samples, float jitter) {
   vec3 light = vec3(0);
   sun.kind = TY_SUN;
-  for (float index = jitter; index < samples; index++) {
+  float index = jitter;
+  do {
     vec2 at = byOpacity(stretch, index / samples);
     light += at.y * scattered(ray, stretch, sun, at.x);
-  }
+  } while (++index < samples);
   return light / samples;
 }
 
@@ -66,12 +69,13 @@ vec3 lamplight(TyRay ray, Stretch stretch, vec2 ends, TyLight lamp, float sample
   tangents = k * mix(tangents, 1.0 / tangents, lessThan(past, vec2(0)));
   vec2 first = normalize(vec2(1, tangents.x)), last = normalize(vec2(1, tangents.y));
   vec3 light = vec3(0);
-  for (float index = jitter; index < samples; index++) {
+  float index = jitter;
+  do {
     vec2 chord = mix(first, last, index / samples);
     float x = chord.y / (k * chord.x), distance = clamp(nearest + 0.5 * gap * (x - 1.0 / x), ends.x, ends.y);
     float metres = (1.0 + 1.0 / (x * x)) / (chord.x * chord.x);
     light += metres * scattered(ray, stretch, lamp, distance);
-  }
+  } while (++index < samples);
   return light * (0.5 * gap * first.x * last.x * (tangents.y - tangents.x) / (k * samples));
 }
 
@@ -79,7 +83,8 @@ void main() {
   TyRay ray = tyRay();
   float jitter = fract(tyJitter() + 0.618034 * ray.slice), samples;
   vec3 light = vec3(0), depth = vec3(0);
-  for (int volume = 0; volume < tyDenseCount; volume++) {
+  int volume = 0;
+  do {
     Stretch stretch;
     stretch.span = tyFindSpan(volume, ray.origin, ray.direction, stretch.extinction);
     stretch.ends = tyInterval(stretch.span, ray.near, ray.far);
@@ -94,21 +99,22 @@ void main() {
     light += glow(ray, stretch, tyVolumeTexel(volume, tyEmissionTexel).rgb, jitter);
 
     vec3 direct = vec3(0);
+    int place = 0;
 #ifdef SUNS
-    for (int place = 0; place < tyListedSuns; place++) {
+    do {
       TyLight sun = listedLight(place, samples);
       direct += sunlight(ray, stretch, sun, samples, jitter);
-    }
+    } while (++place < tyListedSuns);
 #endif
 #ifdef LAMPS
     float visible = min(0.9999 * stretch.column, OPAQUE_DEPTH / stretch.thinnest);
     vec2 ends = vec2(distanceAt(stretch, 1e-5 * visible), distanceAt(stretch, visible));
-    for (int place = tyListedSuns; place < tyListedCount; place++) {
+    if (place < tyListedCount) do {
       TyLight lamp = listedLight(place, samples);
       direct += lamplight(ray, stretch, ends, lamp, samples, fract(jitter + 0.618034 * float(place)));
-    }
+    } while (++place < tyListedCount);
 #endif
     light += stretch.scattering.rgb * direct;
-  }
+  } while (++volume < tyDenseCount);
   tyWriteNoisy(ray, light, depth);
 }
