@@ -166,6 +166,14 @@ def test_no_halo_surrounds_an_edge_in_depth(page, width):
     assert seen == pytest.approx(0.5 * (1 - np.exp(np.where(covered, -0.1, -2))), abs=0.012)
 
 
+def test_a_far_wire_is_fogged_beside_a_volume_that_has_only_light(page):
+    quality = {"cell": 8, "columns": 1, "slices": 1, "steps": 32}
+    wire = {"shape": "plane", "size": (0.5, 99), "position": (0.3, 0, -25)}
+    fogs = [GLOW, {"type": "sphere", "position": (0, 50, 0), "density": 0, "light": {"ambient": 1}}]
+    seen = linear(page, fov=20, fog=fogs, things=[wire], options={"technique": "froxel", "quality": quality})
+    assert 0.35 < seen.min() < 0.49
+
+
 @pytest.mark.parametrize("height", [None, 2], ids=["perspective", "orthographic"])
 @pytest.mark.parametrize("renderer", [{}, {"logarithmicDepthBuffer": True}, {"reversedDepthBuffer": True}], ids=str)
 def test_every_camera_and_depth_buffer_sees_the_same_fog(page, renderer, height):

@@ -11,9 +11,11 @@ import pytest
 from PIL import Image
 
 import tyndall
-from support.fog_stage import picture
+from support.fog_stage import linear, picture
 from support.pages import WEB
 from tyndall.bundle import build
+
+BUILT = ("tyndall=./dist/tyndall.js",)
 
 
 def run(*command, cwd):
@@ -26,12 +28,19 @@ def brightness(page):
     return np.asarray(Image.open(io.BytesIO(page.screenshot())).convert("L"), float)
 
 
-def test_the_packed_tarball_type_checks_builds_and_draws_in_a_fresh_vite_app(pages, tmp_path):
+@pytest.fixture(scope="module")
+def tarball(tmp_path_factory):
+    """Packing also builds web/dist/."""
+    folder = tmp_path_factory.mktemp("packed")
+    run(shutil.which("npm"), "pack", "--pack-destination", folder, cwd=WEB)
+    return next(folder.glob("*.tgz"))
+
+
+def test_the_packed_tarball_type_checks_builds_and_draws_in_a_fresh_vite_app(pages, tarball, tmp_path):
     app = shutil.copytree(WEB / "examples" / "vite", tmp_path / "app")
     modules = app / "node_modules"
-    run(shutil.which("npm"), "pack", "--pack-destination", tmp_path, cwd=WEB)
-    with tarfile.open(next(tmp_path.glob("*.tgz"))) as tarball:
-        tarball.extractall(modules, filter="data")
+    with tarfile.open(tarball) as packed:
+        packed.extractall(modules, filter="data")
     (modules / "package").rename(modules / "tyndall")
     installed = next(
         folder / "node_modules" for folder in (WEB, *WEB.parents) if (folder / "node_modules/vite").exists()
@@ -69,7 +78,7 @@ def test_the_react_example_gains_and_loses_its_fog_under_strict_mode(pages):
     assert not page.errors
 
 
-def test_an_app_far_from_the_origin_takes_an_exported_bake(pages, tmp_path):
+def test_an_app_far_from_the_origin_takes_an_exported_bake(pages, tarball, tmp_path):
     """Under a white sky, white fog and a white card are as bright as the sky, but only by bounced light."""
     np.save(tmp_path / "cloud.npy", np.ones((4, 4, 4), np.float32))
     card = {"position": (101.5, 50, 0), "size": (1, 1, 0.1)}
@@ -91,6 +100,20 @@ def test_an_app_far_from_the_origin_takes_an_exported_bake(pages, tmp_path):
     site = bundle.files | {"manifest.json": bundle.manifest.model_dump_json().encode()}
     setting = {"position": (100, 50, 5), "look_at": (100, 50, 0), "height": 4, "fog": []}
     setting["things"] = [card | {"kind": "MeshLambertMaterial", "color": (1, 1, 1)}]
-    page = pages.open("fog/app.ts", files={f"site/{name}": content for name, content in site.items()})
+    files = {f"site/{name}": content for name, content in site.items()}
+    page = pages.open("fog/app.ts", files=files, swaps=BUILT)
     seen = picture(page.call("loaded", setting, "site"), setting)[16, [4, 16, 28], 1]
     assert seen == pytest.approx([1 - np.exp(-1), 1 - np.exp(-1), 1], rel=0.1)
+
+
+def test_the_shrunken_script_draws_what_its_source_draws(pages, tarball):
+    built = pages.open("fog/page.ts", swaps=BUILT)
+    source = pages.open("fog/page.ts")
+    setting = {
+        "fog": [{"type": "height"}, {"type": "sphere", "softness": 1, "light": {"ambient": 0.2}}],
+        "things": [{"kind": "MeshStandardMaterial", "color": (1, 1, 1), "position": (1, 0, 0)}],
+        "lights": [{"type": kind, "position": (0, 2, -4), "intensity": 20} for kind in ("sun", "spot")],
+    }
+    for technique in ("realtime", "shafts"):
+        pictures = [linear(page, **setting, options={"technique": technique}) for page in (built, source)]
+        np.testing.assert_array_equal(*pictures)

@@ -20,14 +20,27 @@ function privateNames(shaders) {
   // Statements for three's main() and its macros reach into its structs.
   const ofThree = `${ShaderLib.physical.fragmentShader} color direction position visible normal uv`;
   const kept = new Set([...called, ...wordsOf(` ${bound} ${ofThree}`)]);
-  return [...new Set(declared)].filter((name) => name.length > 2 && !/^ty[\da-z]{2}$|^ty[A-Z]/.test(name) && !kept.has(name));
+  return [...new Set(declared)].filter(
+    (name) => name.length > 2 && !/^ty[\da-z]{2}$|^ty[A-Z]/.test(name) && !kept.has(name),
+  );
 }
 
-export function withSmallShaders(script) {
+/** A function with no preprocessor line in it, and with braces nested at most twice. */
+const FUNCTION = /(?<=[;}]|\\n)\w+ (ty\w+)\([^)]*\)\{(?:[^{}"\\]|\{[^{}"\\]*\})*\}/g;
+
+function withoutUncalled(script) {
+  const shorter = script.replace(FUNCTION, (whole, name) => (script.split(name).length > 2 ? whole : ""));
+  return shorter === script ? script : withoutUncalled(shorter);
+}
+
+export function withSmallShaders(whole) {
+  const script = withoutUncalled(whole);
   const literals = script.match(LITERAL);
   const shaders = literals.filter((literal) => SHADER.test(literal));
   const taken = new Set(wordsOf(shaders.join()));
-  const free = [...CAPITALS].flatMap((last) => [..."QZXJK"].map((first) => first + last.toLowerCase())).filter((name) => !taken.has(name));
+  const free = [...CAPITALS]
+    .flatMap((last) => [..."QZXJK"].map((first) => first + last.toLowerCase()))
+    .filter((name) => !taken.has(name));
   const short = new Map(privateNames(shaders.join("")).map((name) => [name, free.shift() ?? name]));
   // Side by side, shaders fall within the 32 kB that gzip looks back over.
   const gathered = [];

@@ -23,6 +23,8 @@ export interface TyndallOptions {
 
 /** The brightest source in the scene is stored as this, which leaves half floats room above and below. */
 const STORED_PEAK = 64;
+/** Stands in for the density of a volume that has only light. */
+const USUAL_DENSITY = 0.02;
 
 /** Volumetric fog in a three.js scene. It is drawn whenever the renderer draws that scene, until it is disposed of. */
 export class TyndallFog {
@@ -145,8 +147,10 @@ export class TyndallFog {
     if (!techniques.length) return;
     this.#frame.view.lightScale.value = STORED_PEAK / (this.#brightest() || 1);
     const bounds = medium.bounds.clone().union(grids.bounds).union(cards.bounds);
-    const densities = medium.volumes.map(({ extinction }) => Math.max(...extinction) * this.densityScale);
     const endless = medium.endless || medium.volumes.some((volume) => !volume.bounded);
+    // Slices are spread through the fog that reaches furthest.
+    const widest = medium.volumes.filter(({ bounded }) => bounded !== endless);
+    const densities = widest.map(({ extinction }) => Math.max(...extinction) * this.densityScale || USUAL_DENSITY);
     for (const { light, worldFromLocal } of medium.volumes) {
       if (light) bounds.union(bounds.clone().setFromArray([-1, -1, -1, 1, 1, 1]).applyMatrix4(worldFromLocal));
     }
