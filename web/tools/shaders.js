@@ -13,7 +13,7 @@ const wordsOf = (text) => text.match(WORD) ?? [];
 /** Fields, helper functions and leftover locals: what the shaders declare and nothing else can know by name. */
 function privateNames(shaders) {
   const text = shaders.replaceAll("\\n", "\n");
-  const functions = [...text.matchAll(/(?:^|[;}])\w+ (\w+)\(/gm)].map(([, name]) => name);
+  const functions = [...text.matchAll(/(?:^|[;}])\w+ (\w+)\([^()]*\)\{/gm)].map(([, name]) => name);
   const declared = [...declaredIn(text.replace(/\bty\w+(?= \w)/g, "Type").match(/\w+|\S/g)), ...functions];
   const bound = [...text.matchAll(/(?:^|[;}])(?:uniform|in) [^;]*/gm)].join(" ");
   const called = [...text.matchAll(/(\w+)\(/g)].map(([, name]) => name).filter((name) => !functions.includes(name));
