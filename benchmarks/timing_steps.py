@@ -18,7 +18,7 @@ from tyndall import formats
 
 EFFORT = 0.05
 """Of every bake and fit. Their tracing takes time in proportion to it; the rest of their work does not shrink."""
-PIXELS, FULL_PIXELS = 640 * 360, 1280 * 720
+BROWSER_PIXELS, PIXELS, FULL_PIXELS = 160 * 90, 640 * 360, 1280 * 720
 BROWSER_METHODS = ("realtime", "analytic", "froxel", "voxel", "shafts", "billboard")
 _fresh_names = (f"output-{number}" for number in itertools.count())
 
@@ -133,15 +133,28 @@ def traced_cli(scale):
     yield command("render", saved(village(scale)), "-o", "village.png")
 
 
-@step("method.{}.browser", cold=False, each=BROWSER_METHODS)
-def drawn(method, scale):
-    """From finished bakes to a first picture: loading the page, compiling its shaders and drawing."""
+def _shooting(scene, method):
     from tyndall.browser.rendering import shoot
     from tyndall.bundle import build
 
-    scene = village(scale)
     build(scene, [method], effort=EFFORT, without=["poster"] if method == "analytic" else ["poster", "fit"])
-    yield partial(shoot, scene, method, effort=EFFORT)
+    return partial(shoot, scene, method, effort=EFFORT)
+
+
+def _sized_village(pixels):
+    return village().updated({"render.size": inputs.picture_size(pixels)})
+
+
+@step("start.browser", cold=False)
+def first_frame(scale):
+    """From finished bakes: loading the page, compiling its shaders and drawing."""
+    yield _shooting(village(scale), "realtime")
+
+
+@step("method.{}.browser", BROWSER_PIXELS, "pixels", cold=False, each=BROWSER_METHODS)
+def drawn(method, size):
+    """In a page that the warm-up has loaded."""
+    yield _shooting(_sized_village(size), method)
 
 
 @step("denoise.python", PIXELS, "pixels")
@@ -201,6 +214,11 @@ def _exporting(scale):
     return partial(tyndall.export, village(scale), "site", techniques="realtime", effort=EFFORT)
 
 
+@step("export.python")
+def export(scale):
+    yield _exporting(scale)
+
+
 @step("export.again.python", cold=False)
 def export_again(scale):
     _exporting(scale)()
@@ -228,11 +246,11 @@ def _visit(pages, address):
     canvas_pixels(page)
 
 
-@step("compare.{}", cold=False, each=("python", "cli"))
-def compare(interface, scale):
+@step("compare.{}", BROWSER_PIXELS, "pixels", cold=False, each=("python", "cli"))
+def compare(interface, size):
     """Of one method in each place, from finished bakes."""
-    _exporting(scale)()
-    scene, methods = village(scale), ["realtime", "whitted"]
+    scene, methods = _sized_village(size), ["realtime", "whitted"]
+    _shooting(scene, "realtime")
     if interface == "cli":
         chosen = (f"--method={method}" for method in methods)
         yield command("compare", saved(scene), *chosen, "--spp", 4, "--effort", EFFORT, "-o", "report.html")
@@ -261,13 +279,12 @@ def serve(interface, scale):
         yield start
 
 
-@step("serve.browser", cold=False)
+@step("serve.browser")
 def visit_server(scale):
     """Once the light has converged: until all is loaded and drawn."""
     from support.pages import Pages
     from support.viewers import until
 
-    _exporting(scale)()
     with tyndall.serve(village(scale), effort=EFFORT) as server, Pages() as pages:
         until(lambda: server.status.light == 1)
         yield partial(_visit, pages, server.url)

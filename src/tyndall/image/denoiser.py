@@ -13,6 +13,8 @@ Image = NDArray[Any]
 
 _MEMORY_MB = 900
 """The denoiser works in overlapping tiles to stay near this."""
+_FEW_SAMPLES = 16
+"""Cleaning the guides first takes four times as long, for some 4% less error. Below this, samples buy more."""
 
 
 def denoise(
@@ -22,8 +24,9 @@ def denoise(
     gain: float,
     threads: int | None = None,
     fast: bool = False,
+    spp: int = 0,
 ) -> NDArray[np.float32]:
-    """`pixels` without their noise. `gain` brings them to the levels at which they will be seen."""
+    """`pixels` without their noise. `gain` brings them to the levels at which they are seen; `spp` may be 0."""
     if not pixels.any():
         return pixels
     if find_spec("pyoidn") is None:
@@ -33,13 +36,18 @@ def denoise(
         return pixels
     guides = {"albedo": albedo, "normal": normal} if albedo is not None else {}
     images = {name: guide for name, guide in guides.items() if guide is not None}
-    clean, error = (_previews.run if fast else _thoroughly)(pixels, images, gain, threads)
+    if fast:
+        clean, error = _previews.run(pixels, images, gain, threads)
+    else:
+        clean, error = _in_full(pixels, images, gain, threads, clean_guides=not 0 < spp < _FEW_SAMPLES)
     if error:
         warnings.warn(f"Open Image Denoise failed ({error}), so the picture keeps its noise.", stacklevel=2)
     return pixels if error else clean
 
 
-def _thoroughly(pixels: Image, guides: dict[str, Image], gain: float, threads: int | None) -> tuple[Image, str | None]:
+def _in_full(
+    pixels: Image, guides: dict[str, Image], gain: float, threads: int | None, clean_guides: bool
+) -> tuple[Image, str | None]:
     import pyoidn
 
     images = {name: np.array(guide, np.float16, order="C") for name, guide in guides.items()}
@@ -50,12 +58,12 @@ def _thoroughly(pixels: Image, guides: dict[str, Image], gain: float, threads: i
         def apply(images: dict[str, Image], quality: int, gain: float | None = None) -> None:
             network = _network(device, images, quality)
             try:
-                _execute(network, gain, "normal" in images)
+                _execute(network, gain, clean_guides and "normal" in images)
             finally:
                 network.release()
 
         # Smoke and depth of field make the guides noisy too, and noise in a guide would be kept as detail.
-        for name, guide in images.items():
+        for name, guide in images.items() if clean_guides else ():
             apply({name: guide, "output": guide}, pyoidn.OIDN_QUALITY_BALANCED)
         apply({**images, "color": clean, "output": clean}, pyoidn.OIDN_QUALITY_DEFAULT, gain)
         return clean, device.get_error()

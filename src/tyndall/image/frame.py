@@ -109,7 +109,7 @@ class Frame:
         lit = self._lit()
         # The denoiser gets the same levels whatever the scene's exposure, so that it cannot be blinded.
         ev100 = self.ev100 if self.exposure is None else meter(lit, self.distance)
-        pixels = denoise(lit, self.albedo, self.normal, gain_from_ev100(ev100), self.threads, fast)
+        pixels = denoise(lit, self.albedo, self.normal, gain_from_ev100(ev100), self.threads, fast, self.spp)
         return replace(
             self, pixels=pixels if self.unlit is None else pixels + self.unlit, exposure=self.ev100, clean=True
         )
