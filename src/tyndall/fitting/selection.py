@@ -13,6 +13,8 @@ from tyndall.jit import Array, Vec, floats, kernel, maximum
 _DAMPING = 3e-3
 """A solid is not credited with what only its difference from a near twin could explain."""
 _SWEEPS = 200
+_LEAST_COST, _FULL_SCREEN = 0.5, 20.0
+"""A solid must earn the time that it takes to draw, which grows with the share of rays that cross it."""
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,7 @@ class _Equations:
     gram: Floats
     moments: Floats
     lengths: Floats
+    costs: Floats
     energy: float
     """The squared error that the present solids leave."""
 
@@ -29,7 +32,8 @@ class _Equations:
 def choose(run: Run, present: Solids, offered: Solids, sights: Sights, count: int, least_gain: float) -> Solids:
     """At most `count` of the present and offered solids, with their best brightness.
 
-    A solid must remove the share `least_gain` of the squared error, to come or to stay. Fixed ones always stay.
+    A solid must remove the share `least_gain` of the squared error, times its cost, to come; a quarter to stay.
+    Fixed ones always stay.
     """
     solids = np.concatenate([present, offered])
     equations = _equations(run, solids, sights, len(present))
@@ -65,7 +69,8 @@ def _equations(run: Run, solids: Solids, sights: Sights, present: int) -> _Equat
     moments = np.array([aim @ channel for aim, channel in zip(((wanted - glow) * weights).T, columns, strict=True)])
     lengths = np.sqrt(np.einsum("cii->ci", gram)) + 1e-30
     gram /= lengths[:, None] * lengths[:, :, None]
-    return _Equations(gram, moments / lengths, lengths, float((((drawn - wanted) * weights) ** 2).sum()))
+    costs = _LEAST_COST + _FULL_SCREEN * (each[:2048, 1] > 0).mean(0) ** 1.5
+    return _Equations(gram, moments / lengths, lengths, costs, float((((drawn - wanted) * weights) ** 2).sum()))
 
 
 def _damped(equations: _Equations, chosen: NDArray[np.bool_]) -> Floats:
@@ -81,7 +86,7 @@ def _most_useful(equations: _Equations, chosen: NDArray[np.bool_], count: int, w
     spare = np.einsum("cii->ci", equations.gram) + _DAMPING - (basis**2).sum(1)
     taken, picks = chosen.copy(), []
     for _ in range(count):
-        gains = np.where(taken, 0, (left.clip(0) ** 2 / spare.clip(_DAMPING)).sum(0))
+        gains = np.where(taken, 0, (left.clip(0) ** 2 / spare.clip(_DAMPING)).sum(0) / equations.costs)
         best = int(gains.argmax())
         if gains[best] <= worth:
             break
@@ -94,10 +99,10 @@ def _most_useful(equations: _Equations, chosen: NDArray[np.bool_], count: int, w
 
 
 def _losses(equations: _Equations, chosen: NDArray[np.bool_], factors: Floats) -> Floats:
-    """How much the squared error would grow without each solid."""
+    """How much the squared error would grow without each solid, for its cost."""
     losses = np.zeros(len(chosen))
     losses[chosen] = (factors[:, chosen] ** 2 / np.einsum("cii->ci", np.linalg.inv(_damped(equations, chosen)))).sum(0)
-    return losses
+    return losses / equations.costs
 
 
 def _solve(equations: _Equations, chosen: NDArray[np.bool_], start: Floats) -> Floats:
