@@ -133,9 +133,9 @@ class LightOffers:
             centres = centres + edges[:, :, edge] * (reach[:, 1:] - reach[:, :1]) / 2
             halves[:, edge] = reach.mean(1)
         shapes = np.where(self.random.random(len(centres)) < 0.75, BOX, CYLINDER)
-        light = {"directed": 1, "toward": axis, "anisotropy": self.anisotropy, "fade": self.extinction}
-        light["fade"] = np.minimum(self.extinction, 3 / halves[:, 1])
-        return new_solids(centres, edges * halves[:, None], shape=shapes, softness=0.2, **light)
+        shafts = new_solids(centres, edges * halves[:, None], shape=shapes, softness=0.2, directed=1, toward=axis)
+        shafts["anisotropy"], shafts["fade"] = self.anisotropy, np.minimum(self.extinction, 3 / halves[:, 1])
+        return shafts
 
     def _edges(self, axis: Floats) -> Floats:
         """A prism's edges, Y along the sun. Its ends lie in a plane of the world's axes, as windows and floors do."""

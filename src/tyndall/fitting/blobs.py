@@ -40,10 +40,10 @@ def blobs(centres: Floats, radii: Floats, random: np.random.Generator) -> Solids
 
 def parts_of(solids: Solids, count: int, random: np.random.Generator) -> Solids:
     """Smaller copies that lie inside some of the solids, with the same kind of light. A beam's keep its tip."""
-    parents = solids[~solids["fixed"]]
+    parents: Solids = solids[~solids["fixed"]]
     if not len(parents):
         return parents
-    parts = parents[random.integers(len(parents), size=count)]
+    parts: Solids = parents[random.integers(len(parents), size=count)]
     kept = np.where(random.random((count, 3)) < 0.6, random.uniform(0.25, 0.7, (count, 3)), 1)
     kept[(parts["shape"] == CONE) | (kept == 1).all(1), ::2] *= 0.8
     kept[parts["pinned"], 1] = 1

@@ -46,7 +46,8 @@ def _flattened(solids: Solids, slope: NDArray[Any]) -> Floats:
     warp[:, :, 1] -= slope["shift"] * pinned
     toward = slope["toward"] - solids["toward"] * (slope["toward"] * solids["toward"]).sum(1, keepdims=True)
     parts = [slope["shift"] * ~pinned, warp.reshape(-1, 9), slope["ambient"], slope["directed"], toward]
-    return np.nan_to_num(np.column_stack([*parts, slope["softness"], slope["anisotropy"], slope["fade"]]).astype(float))
+    parts += [slope["softness"], slope["anisotropy"], slope["fade"]]
+    return np.asarray(np.nan_to_num(np.column_stack(parts)), float)
 
 
 def _shared(size: Floats) -> Floats:

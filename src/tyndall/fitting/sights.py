@@ -11,7 +11,8 @@ from tyndall.optics.vectors import BLACK, WHITE, Ray
 from tyndall.world.fog import Fogs
 from tyndall.world.stretch import Stretch, find_stretch
 
-Floats = NDArray[np.floating[Any]]
+Floats = NDArray[Any]
+"""Of 32 bits where kernels read them, and else of 64."""
 Sights = NDArray[Any]
 """A table of `Sight`."""
 
