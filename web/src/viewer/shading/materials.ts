@@ -33,7 +33,7 @@ const SLOTS = [
   "specular_color",
   "clearcoat_roughness",
 ] as const;
-/** Of WebGL2's 16 texture units, light, fog and reflections may take 12. The slots that matter most come first. */
+/** Of WebGL2's 16 texture units, light, fog and a probe may take 12. The slots that matter most come first. */
 const OTHER_UNITS = 12;
 /** A pane up to this rough is clear, as in `optics.layers`. */
 const CLEAR_ROUGHNESS = 0.15;
@@ -51,6 +51,8 @@ export interface Sheen {
   /** About the share of its look that is reflection or refraction. */
   strength: number;
   refracts: boolean;
+  /** Whether its textures leave a unit for a mirrored view. */
+  roomy: boolean;
 }
 
 export class SurfaceMaterial extends ShaderMaterial {
@@ -165,6 +167,7 @@ export function surfaceMaterial(
       roughness: Math.min(kind === "mirror" ? 0 : smoothest, coat ? description.clearcoat_roughness : 1),
       strength: Math.max(metallic, +own.REFRACTS, 0.1),
       refracts: own.REFRACTS,
+      roomy: Object.keys(textures).length + OTHER_UNITS < textureUnits,
     };
   }
   const castsAs: CasterLook = {

@@ -97,7 +97,8 @@ export class Mirror {
 export function findMirrors(shiny: readonly Shiny[], visitor: Vector3): Mirror[] {
   const faces = shiny
     .filter(
-      ({ mesh, sheen }) => sheen.roughness < MIRRORED_ROUGHNESS && !sheen.refracts && !("isInstancedMesh" in mesh),
+      ({ mesh, sheen }) =>
+        sheen.roughness < MIRRORED_ROUGHNESS && sheen.roomy && !sheen.refracts && !("isInstancedMesh" in mesh),
     )
     .flatMap((item) => {
       const size = item.bounds.getSize(new Vector3()).length();

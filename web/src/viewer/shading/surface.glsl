@@ -48,12 +48,17 @@ void main() {
 #endif
   light = gl_FragColor.rgb;
 #if defined(BLEND) || defined(CLEAR)
+  vec3 covered = hidden;
+#ifdef CLEAR
+  covered = 1.0 - dimming(1.0 - hidden);
+#endif
   // A screen blends after the tone curve, so a glint must hide more of what is behind it to be as bright.
-  vec3 weight = outputKind == SCREEN ? max(hidden, tyToneCurve(tyExposed(light * hidden))) : hidden;
-  gl_FragColor = vec4(finished(light * hidden / max(weight, 1e-6), unlit, 0.0).rgb * weight, dot(weight, vec3(1.0 / 3.0)));
+  vec3 weight = outputKind == SCREEN ? max(covered, tyToneCurve(tyExposed(light * hidden))) : covered;
+  light *= min(hidden / max(weight, 1e-6), 1.0);
+  gl_FragColor = vec4(finished(light, unlit, 0.0).rgb * weight, dot(weight, vec3(1.0 / 3.0)));
 #ifdef TINTED
   // tint.glsl has dimmed what is behind.
-  gl_FragColor.a -= dot(hidden, vec3(1.0 / 3.0));
+  gl_FragColor.a -= dot(covered, vec3(1.0 / 3.0));
 #endif
 #else
   gl_FragColor = finished(light, unlit, inversesqrt(dot(vFromEye, vFromEye)));

@@ -7,5 +7,5 @@ void main() {
   #include <logdepthbuf_fragment>
   Point point = describe();
   vec4 color = colorAndCoverage();
-  gl_FragColor = vec4(mix(vec3(1), layers(point, color.rgb).passed, color.a), 1);
+  gl_FragColor = vec4(dimming(mix(vec3(1), layers(point, color.rgb).passed, color.a)), 1);
 }
