@@ -12,6 +12,9 @@ from tyndall.jit.memory import dtype_of
 from tyndall.jit.numba_types import F32, FLOAT, I1, I8, I32, I64, INT, VEC, WIDE, WORDS, Pointer, shuffle
 from tyndall.jit.operators import RULES, Recipe, call, common, compare, element_at
 
+_MOST_ZEROED = 768
+"""Bytes. Larger records are stacks and lists, of which only the part in use is read."""
+
 
 def _filled(llvm: Any, value: float) -> Any:
     return llvm([value] * llvm.count) if isinstance(llvm, ir.VectorType) else llvm(value)
@@ -62,7 +65,11 @@ def _local(class_type: Any) -> Recipe:
         with builder.goto_entry_block():
             memory = builder.alloca(ir.ArrayType(I8, dtype_of(kind).itemsize))
         memory.align = 16
-        return builder.bitcast(memory, I8.as_pointer())
+        place = builder.bitcast(memory, I8.as_pointer())
+        # Rubbish from the stack is often a denormal float, and arithmetic on one is slow even if its result is unused.
+        if dtype_of(kind).itemsize <= _MOST_ZEROED:
+            cgutils.memset(builder, place, I64(dtype_of(kind).itemsize), 0)
+        return place
 
     return Recipe(Pointer(kind, False), (class_type,), emit)
 

@@ -177,8 +177,11 @@ def check_array(kind: Any, value: NDArray[Any] | Placed) -> None:
 
 def pack(kind: Any, values: list[Any], locate: Callable[[Any, Any], int]) -> NDArray[Any]:
     """A table of values. `locate` gives the address of each array in them, from its annotation and itself."""
-    store = _storer(kind)
-    return np.array([store(value, locate) for value in values], dtype_of(kind).base)
+    # Padding must be zero: it is a `Vec`'s fourth lane, and rubbish there is often a denormal float, which is slow.
+    store, table = _storer(kind), np.zeros(len(values), dtype_of(kind))
+    for index, value in enumerate(values):
+        table[index] = store(value, locate)
+    return table
 
 
 @functools.cache

@@ -16,7 +16,7 @@ Bits = TypeVar("Bits", int, Words)
 
 
 def local(kind: type[R]) -> R:
-    """An uninitialised record that lasts until the calling function returns."""
+    """A record that lasts until the calling function returns. Set each field before it is read."""
 
 
 def sqrt(x: Number) -> Number:
