@@ -44,6 +44,7 @@ export async function loadSite(fog: TyndallFog, site: string | URL, wanted: () =
   fog.set(manifest.fog);
   fog.baked.clear();
   fog.grids.clear();
+  fog.cards.geometry.instanceCount = 0;
   if (light) {
     const { folder, description } = light;
     fog.baked.setLayout({ ...description, corner: moved(description.corner) });
