@@ -42,12 +42,13 @@ def test_a_notebook_shows_the_display():
 
 @pytest.mark.parametrize("scale", [1e-4, 1, 1e5])
 @pytest.mark.parametrize("guide", [None, np.float16, np.float32])
-def test_denoising_nears_the_truth_in_any_units(scale, guide):
+@pytest.mark.parametrize("spp", [2, 64])
+def test_denoising_nears_the_truth_in_any_units(scale, guide, spp):
     pytest.importorskip("pyoidn")
     guides = (
         {"albedo": np.full(RAMP.shape, 0.5, guide), "normal": np.full(RAMP.shape, (0, 0, 1), guide)} if guide else {}
     )
-    clean = np.asarray(Frame(noisy(scale), **guides).denoised()) / scale
+    clean = np.asarray(Frame(noisy(scale), spp=spp, **guides).denoised()) / scale
     assert np.abs(clean - RAMP).mean() < 0.2 * np.abs(noisy() - RAMP).mean()
     assert clean.mean() == pytest.approx(RAMP.mean(), rel=0.05)
 
