@@ -56,7 +56,10 @@ def timber() -> Surface:
 
 
 def solid_glass(tree: dict) -> None:
-    extensions = {"KHR_materials_transmission": {"transmissionFactor": 1}, "KHR_materials_volume": {"thicknessFactor": 0.01}}
+    extensions = {
+        "KHR_materials_transmission": {"transmissionFactor": 1},
+        "KHR_materials_volume": {"thicknessFactor": 0.01},
+    }
     next(material for material in tree["materials"] if material["name"] == "Glass")["extensions"] = extensions
     tree["extensionsUsed"] = list(extensions)
 

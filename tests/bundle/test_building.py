@@ -1,6 +1,8 @@
+import io
 from pathlib import Path
 
 import pytest
+from PIL import Image
 
 import tyndall
 from tyndall import bundle
@@ -28,6 +30,16 @@ def test_an_edit_keeps_the_files_that_it_does_not_touch():
     assert second.manifest.fog == ({"type": "uniform", "density": [0.2] * 3},)
     assert second.files == first.files
     assert second.manifest.sizes == {name: len(content) for name, content in second.files.items()}
+
+
+def test_less_effort_makes_smaller_panoramas_and_their_progress_is_told(monkeypatch):
+    monkeypatch.setattr("tyndall.bundle.panoramas.cached", lambda kind, scene, settings, make: make())
+    scene = SCENE.updated({"views": [{"name": name, "position": (0, 1, z)} for name, z in (("a", 3), ("b", 4))]})
+    for effort, size in ((1, (48, 24)), (0.25, (24, 12))):
+        steps = []
+        files = bundle.build(scene, effort=effort, without=set(SLOW) - {"views"}, progress=steps.append).files
+        assert [Image.open(io.BytesIO(data)).size for name, data in files.items() if "view-" in name] == [size] * 2
+        assert "views 50%" in steps
 
 
 def test_only_what_the_techniques_need_is_made():

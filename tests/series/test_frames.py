@@ -44,7 +44,8 @@ def test_raw_frames_hold_the_keyed_values_at_the_rate_asked_for(tmp_path):
 
 
 def test_passes_get_files_of_their_own(tmp_path):
-    shoot([tmp_path / "a.png", tmp_path / "b.mp4"], frames=2, passes=["depth", "clear"])
+    with pytest.warns(InputWarning, match="only frame 2.*1-2"):
+        shoot([tmp_path / "a.png", tmp_path / "b.mp4"], frames=2, passes=["depth", "clear"])
     names = sorted(path.name for path in tmp_path.glob("[ab]*"))
     assert names == ["a_0002.clear.png", "a_0002.passes.exr", "a_0002.png", "b.clear.mp4", "b.mp4"]
 
@@ -101,7 +102,8 @@ def test_bad_requests_are_refused_before_any_frame(tmp_path):
         ("a.png", FILM, {"frames": "one"}, "such as 1-120"),
         ("a.png", FILM, {"frames": "1-10000000"}, "at most 999999"),
         ("a.png", FILM, {"fps": 0}, "fps"),
-        ("a.gif", FILM, {}, "picture format"),
+        ("a.tga", FILM, {}, "picture format"),
+        ("a.MOV", FILM, {}, r"only video .* is `\.mp4`"),
         ("a.mp4", Scene(sky=Sky()), {}, "Nothing in this scene moves"),
         ("a.mp4", Scene(sky=Sky(), fog=[GridFog(file=tmp_path / "smoke#.npy")]), {}, r"smoke2\.npy"),
     ]:

@@ -1,8 +1,8 @@
 """The code blocks of a page of the manual, so that tests run the very commands that a reader is given.
 
-    page = Manual("tutorial-pairs.md", {"(320, 180)": "(32, 18)"})    # shrunk by plain replacements
-    names = page.follow()                                              # in the working folder
-    script = page.blocks("js")[0]
+page = Manual("tutorial-pairs.md", {"(320, 180)": "(32, 18)"})    # shrunk by plain replacements
+names = page.follow()                                              # in the working folder
+script = page.blocks("js")[0]
 """
 
 import re

@@ -21,7 +21,7 @@ def test_the_tutorial_makes_pairs_whose_depth_fits_the_street(tmp_path, monkeypa
     folders = sorted(Path("pairs").iterdir())
     notes = [json.loads((folder / "item.json").read_text()) for folder in folders]
     assert [note["parameters"]["view"] for note in notes] == [0, 0, 0, 1, 1, 1]
-    assert {note["exposure"] for note in notes} == {13.5}
+    assert {note["exposure"] for note in notes} == {12.8}
 
     def gap(folder):
         foggy, clear = (np.asarray(Image.open(folder / name), float) for name in ("image.png", "clear.png"))

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import math
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -59,7 +60,7 @@ def build(
     Args:
         effort: The share of the usual time that baking takes.
         without: Parts that are not made. Each is taken over from `previous` as it is, or is absent.
-        progress: Told what is made next. It may raise to stop.
+        progress: Told what is made next, and how far the views have got, as in "views 35%". It may raise to stop.
         run: Does the jobs of the voxels and cards, and may likewise raise; by default on every core.
     """
     scene = complete(scene)
@@ -152,9 +153,21 @@ def _slow_parts(
         "cards": ("cards", "billboard" in wants and has_analytic, lambda: bake_cards(scene, run)),
         "fit": ("fit", wants_fit, lambda: _fit(scene, effort)),
         "poster": ("poster", True, lambda: ("poster.webp", poster_of(scene, ev100))),
-        "panoramas": ("views", scene.views, lambda: bake_panoramas(scene, ev100, lambda _: maker.report("views"))),
+        "panoramas": ("views", scene.views, lambda: _panoramas(scene, ev100, effort, maker.report)),
     }
     return {key: maker.part(key, kind, make) if wanted else None for key, (kind, wanted, make) in plans.items()}
+
+
+def _panoramas(scene: Scene, ev100: float, effort: float, report: Callable[[str], object]) -> Baked[Any]:
+    """Less effort makes them smaller, since they have few samples to spare."""
+
+    def report_share(done: float) -> None:
+        report("views")
+        if percent := 5 * int(20 * done):
+            report(f"views {percent}%")
+
+    size = [math.ceil(side * math.sqrt(min(effort, 1))) for side in scene.render.size]
+    return bake_panoramas(scene.updated({"render.size": size}), ev100, report_share)
 
 
 def _fit(scene: Scene, effort: float) -> tuple[str, bytes]:

@@ -39,7 +39,7 @@ def export(
         triangles: Meshes are simplified to this many in all.
         texture_size: Textures are shrunk to this many pixels along a side, and further if they exceed 96 MB.
         effort: The share of the usual time that baking takes: 0.1 for a quick look, 4 for smoother light.
-        progress: Told the name of each part before it is made.
+        progress: Told the name of each part before it is made, and how far the views have got, as in "views 35%".
 
     Raises:
         InputError: If the scene or an option cannot be used, or if a file that no export wrote would be replaced.

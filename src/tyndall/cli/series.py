@@ -52,7 +52,8 @@ def make(
         raise
     if not quiet:
         skipped = f", and skipped {tally.skipped} finished already" if tally.skipped else ""
-        say(f"Saved {_names(outputs)}: rendered {tally.rendered} frames in {clock(monotonic() - started)}{skipped}.")
+        count = "1 frame" if tally.rendered == 1 else f"{tally.rendered} frames"
+        say(f"Saved {_names(outputs)}: rendered {count} in {clock(monotonic() - started)}{skipped}.")
 
 
 def _names(outputs: list[Path]) -> str:

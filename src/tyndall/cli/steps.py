@@ -22,6 +22,7 @@ def step_reporter(*, quiet: bool) -> Callable[[str], None]:
     def report(step: str) -> None:
         if not quiet and step not in said:
             said.add(step)
-            say(f"{_STEPS.get(step, step)}...")
+            name, _, done = step.partition(" ")
+            say(f"{_STEPS[name]}: {done}" if done and name in _STEPS else f"{_STEPS.get(step, step)}...")
 
     return report

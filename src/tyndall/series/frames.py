@@ -29,6 +29,8 @@ from tyndall.staging import complete
 
 Output = str | os.PathLike[str]
 
+_OTHER_VIDEOS = (".avi", ".gif", ".m4v", ".mkv", ".mov", ".mpg", ".webm", ".wmv")
+
 
 def render_frames(
     scene: Scene,
@@ -68,6 +70,9 @@ def render_frames(
     paths = [Path(each) for each in ([output] if isinstance(output, str | os.PathLike) else output)]
     scene, numbers = planned(scene if size is None else scene.updated({"render.size": size}), frames, fps, tour)
     files = _checked_files(paths, request, numbers[0], scene.render.size)
+    if len(numbers) == 1 and numbers[0] > 1 and any(map(_is_video, paths)):
+        message = f"The video holds only frame {numbers[0]}. For that many frames, ask for 1-{numbers[0]}."
+        warnings.warn(message, InputWarning, stacklevel=2)
     if not all(map(is_raw, paths)):
         scene = steadily_exposed(scene, request.threads)
     shoot = _Shoot(scene, numbers, request, denoise, progress or (lambda _: None))
@@ -94,6 +99,9 @@ def _checked_files(outputs: list[Path], request: Request, first: int, size: tupl
     """The videos and numbered names to write, with those that the passes need."""
     if not outputs:
         raise InputError("An animation needs an output, such as film.mp4 or frame_####.png.")
+    for path in outputs:
+        if path.suffix.lower() in _OTHER_VIDEOS:
+            raise InputError(f"{path}: the only video that Tyndall writes is `.mp4`. Use that, or numbered pictures.")
     files = files_for([path if _is_video(path) else as_pattern(path) for path in outputs], tuple(request.passes))
     for path, _ in files:
         if not _is_video(path):
