@@ -71,4 +71,5 @@ def _split(image: Picture) -> tuple[Picture, bytes]:
 
 
 def _resized(image: Picture, size: tuple[int, int], kernel: Image.Resampling) -> Picture:
-    return np.stack([Image.fromarray(image[..., channel]).resize(size, kernel) for channel in range(3)], axis=-1)
+    planes = [np.asarray(Image.fromarray(image[..., channel]).resize(size, kernel)) for channel in range(3)]
+    return np.stack(planes, axis=-1)
