@@ -82,7 +82,7 @@ class Density:
         depths = self.columns["depth"]
         self.typical = float(depths.mean())
         """Its optical depth along a segment."""
-        self.sights["wanted"], self.sights["behind"] = depths, min(self.typical, 0.35) + 1e-12
+        self.sights["wanted"], self.sights["behind"] = depths, min(4 * self.typical, 0.5) + 1e-12
         self.wholes = np.concatenate([self._whole(*pair) for pair in zip(volumes, outlines, strict=True)])
 
     def _segments(self, outlines: list[Floats], count: int) -> Sights:
@@ -119,7 +119,11 @@ class Density:
         # Soft ellipsoids blend into each other; other shapes would show their edges.
         others["shape"], others["hardest"] = SPHERE, 0 if len(solids) < 8 else 1
         others["softness"] = random.uniform(others["hardest"], 1)
-        return np.concatenate([random.permutation(self.wholes)[:_BLOBS], others, parts_of(solids, _PARTS, random)])
+        # Descent is slow to trade softness for size. An even ellipsoid spreads as far as a soft one 18% larger.
+        even = solids[(solids["hardest"] == 0) & (solids["softness"] > 0.2)]
+        even["axes"] /= (1 + 0.18 * even["softness"] ** 2)[:, None, None]
+        even["softness"], wholes = 0, random.permutation(self.wholes)[:_BLOBS]
+        return np.concatenate([wholes, others, even, parts_of(solids, _PARTS, random)])
 
     def error(self, solids: Solids) -> float:
         """In percent, of the optical depth."""

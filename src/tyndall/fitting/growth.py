@@ -21,7 +21,7 @@ _RATE, _LAST_RATE = 0.02, 0.001
 _RETRIES = 2
 """Times that a full fit grows past its size and is cut back, which frees solids that are stuck in a poor place."""
 _LEAST_GAIN = 3e-4
-_NEARLY_EVEN = 0.3
+_NEARLY_EVEN = 0.35
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,9 @@ class Growth:
             solids = self._settle(self._renew(solids, sights, size, offer), sights, _SETTLING, _RATE / 2, lit)
             if size <= count:
                 yield done, solids
-        yield 1.0, self._settle(solids if lit else _evened(solids), sights, _POLISHING, _LAST_RATE, lit)
+        if not lit:
+            solids = _evened(self._settle(solids, sights, _POLISHING // 2, 2 * _LAST_RATE, lit))
+        yield 1.0, self._settle(solids, sights, _POLISHING, _LAST_RATE, lit)
 
     def _sizes(self, free: int) -> list[int]:
         """How many solids each round may have beside the fixed ones."""
