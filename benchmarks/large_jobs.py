@@ -37,7 +37,7 @@ def cluster():
             local.scale(workers)
             local.sync(local._correct_state)
             timed(scene, spp=8, size=(64, 36), cluster=client)
-            seconds[workers] = timed(scene, spp=64, cluster=client)
+            seconds[workers] = timed(scene, spp=128, cluster=client)
     print(f"one worker {seconds[1]:.1f} s, two {seconds[2]:.1f} s: {seconds[1] / seconds[2]:.2f} times as fast")
 
 

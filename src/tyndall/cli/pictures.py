@@ -22,10 +22,10 @@ def make(scene: Scene, source: str, job: dict[str, Any], outputs: list[Path], *,
         check_picture_path(path, scene.render.size)
         if scene.sky and scene.sky.file and path.exists() and path.samefile(scene.sky.file):
             raise InputError(f"{path}: is this scene's sky, and would be lost. Choose another name for the picture.")
-    checkpoint = job["checkpoint"] or Provisional(outputs[0].with_name(outputs[0].name + SUFFIX))
+    job = job | {"checkpoint": job["checkpoint"] or Provisional(outputs[0].with_name(outputs[0].name + SUFFIX))}
     with ProgressReport(quiet=quiet) as report:
         try:
-            frame = render(scene, progress=report.update, **job | {"checkpoint": checkpoint})
+            frame = render(scene, progress=report.update, **job)
         except Interrupted as interruption:
             report.stop()
             _save_partial(interruption.frame, outputs, denoise=denoise)

@@ -66,7 +66,8 @@ def write_exr(
 
 
 def write_npz(file: IO[bytes], pixels: NDArray[np.float32], passes: Arrays, matrices: Arrays) -> None:
-    np.savez(file, image=pixels, **passes, **matrices)
+    arrays: dict[str, Any] = {"image": pixels, **passes, **matrices}
+    np.savez(file, **arrays)
 
 
 def write_8_bit(file: IO[bytes], shown: NDArray[np.uint8], suffix: str) -> None:

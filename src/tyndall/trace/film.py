@@ -1,5 +1,7 @@
 """Where samples add up."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -69,7 +71,7 @@ class Splat(Record):
 
 
 def blank_film(pixels: int, layers: int = 1, splits_fog: bool = False) -> Film:
-    def colors(count: int) -> NDArray[np.float32]:
+    def colors(count: int) -> NDArray[Any]:
         return np.zeros((count, 3), np.float32)
 
     return Film(
