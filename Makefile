@@ -8,7 +8,7 @@ demo: .venv/installed
 	$(BIN)/tyndall render hall -o demo.png --size 960x540 --time 20s
 
 test: lint chromium
-	$(BIN)/pytest -q
+	$(BIN)/pytest -q --numprocesses 2 --dist loadfile
 
 # Needs an NVIDIA GPU: the physics tests with `path` and the bake on it, and then its speed against the CPU's.
 test-gpu: .venv/installed-dev

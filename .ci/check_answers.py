@@ -1,4 +1,4 @@
-"""Renders the small scenes whose right answer is known, and fails if any is off."""
+"""Renders the small scenes whose right answer is known, offline and in the browser, and fails if any is off."""
 
 import sys
 from pathlib import Path
@@ -7,4 +7,4 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "shared" / "bench")
 
 import answers
 
-sys.exit(bool(answers.check(answers.CASES)))
+sys.exit(any((answers.check(answers.CASES, method) for method in ("path", "realtime")))

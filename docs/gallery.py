@@ -16,6 +16,12 @@ from tyndall.examples import EXAMPLES
 IMAGES = Path(__file__).parent / "images"
 SIZE = (800, 450)
 PHONE = {"viewport": {"width": 390, "height": 780}, "is_mobile": True, "has_touch": True}
+LOADED = """async () => {
+  const pause = () => new Promise((go) => setTimeout(go, 1000));
+  while (!window.viewer?.manifest) await pause();
+  await viewer.queue.settled();
+  do await pause(); while (viewer.request);
+}"""
 COVER = "cover"
 
 
@@ -25,8 +31,8 @@ def on_a_phone(name: str) -> Image.Image:
         made = tyndall.export(tyndall.load(name).updated({"views": ()}), folder, techniques="realtime", title=name)
     playwright, host = start_playwright(), FileHost()
     page = launch(playwright).new_context(**PHONE).new_page()
-    page.goto(host.publish(made.files | bundle.page_files(made.manifest)) + "#quality=medium", wait_until="networkidle")
-    page.wait_for_timeout(15_000)
+    page.goto(host.publish(made.files | bundle.page_files(made.manifest)) + "#quality=medium")
+    page.evaluate(LOADED)
     shot = Image.open(io.BytesIO(page.screenshot(timeout=120_000)))
     playwright.stop()
     host.close()

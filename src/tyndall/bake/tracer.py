@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tyndall.contents import gather
-from tyndall.jit import Array, Record, Vec, floats, kernel, local, rows, where
+from tyndall.jit import Array, Record, Vec, floats, kernel, local, rows
 from tyndall.jobs.threads import Threads, usable_cores
 from tyndall.optics.fog_profiles import Span
 from tyndall.optics.point import AIR, Point
@@ -86,17 +86,11 @@ class Tracer:
 
     def radiance(self, origins: NDArray[Any], directions: NDArray[Any], samples: int, seed: int = 0) -> Floats:
         """What a camera's rays would see, by backward tracing alone."""
-        return self.split_radiance(origins, directions, samples, seed)[0]
-
-    def split_radiance(
-        self, origins: NDArray[Any], directions: NDArray[Any], samples: int, seed: int = 0
-    ) -> tuple[Floats, Floats]:
-        """As `radiance`; and the part of that which scattered or glowed in fog before the first surface."""
-        plan, (out, fog) = Plan(self.survey.world, plain_guide()), floats(np.zeros((2, len(origins), 3)))
+        plan, out = Plan(self.survey.world, plain_guide()), floats(np.zeros((len(origins), 3)))
         pool, _ = Pass(plan).prepare(seed, 0)
         rays = floats(origins - self.origin), floats(directions)
-        _in_parts(len(out), functools.partial(_look, plan.world, plan.guide, pool, *rays, samples, seed, out, fog))
-        return out, fog
+        _in_parts(len(out), functools.partial(_look, plan.world, plan.guide, pool, *rays, samples, seed, out))
+        return out
 
 
 def _in_parts(count: int, work: Callable[[int, int], None]) -> None:
@@ -150,7 +144,6 @@ def _look(
     samples: int,
     seed: int,
     out: Array[Vec],
-    fog: Array[Vec],
     first: int,
     end: int,
 ) -> None:
@@ -163,4 +156,3 @@ def _look(
             path.vertex, path.reference, path.interior.count = origins[index], 0.0, 0
             trace_path(world, guide, pool, path, Ray(origins[index], directions[index]), stretch)
             out[index] += path.light / samples
-            fog[index] += where(path.stopped_in_fog, path.light - path.first_light, path.first_light) / samples
