@@ -11,7 +11,7 @@ from support.manual import DOCS, Manual
 
 SHRUNK = {
     "--spp 8": "--spp 2",
-    "--spp 16": "--spp 4",
+    "--spp 16": "--spp 6",
     "spp = 16": "spp = 2\nsize = [32, 18]",
     "640x360": "32x18",
     "3840x2160": "96x54",
