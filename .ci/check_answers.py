@@ -7,4 +7,4 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "shared" / "bench")
 
 import answers
 
-sys.exit(any((answers.check(answers.CASES, method) for method in ("path", "realtime")))
+sys.exit(bool(answers.check(answers.CASES) + answers.check(answers.CASES, "realtime")))
