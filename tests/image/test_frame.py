@@ -97,3 +97,10 @@ def test_a_path_that_cannot_be_written_is_refused(tmp_path, name, words):
     (tmp_path / "file").touch()
     with pytest.raises(InputError, match=words):
         files.check_picture_path(tmp_path / name, (16384, 1))
+
+
+@pytest.mark.parametrize("fast", [False, True])
+def test_denoising_leaves_the_rim_of_an_even_picture_as_bright_as_its_middle(fast):
+    even = np.ones((24, 32, 3), np.float32)
+    frame = Frame(even, albedo=even / 2, normal=even * (0, 0, 1), spp=4)
+    assert np.asarray(frame.denoised(fast=fast)) == pytest.approx(1, rel=0.04)

@@ -13,6 +13,8 @@ Image = NDArray[Any]
 
 _MEMORY_MB = 900
 """The denoiser works in overlapping tiles to stay near this."""
+_MARGIN = 8
+"""Pixels that are mirrored around the picture. The network takes what lies outside for black, and darkens its rim."""
 _FEW_SAMPLES = 16
 """Cleaning the guides first takes four times as long, for some 4% less error. Below this, samples buy more."""
 
@@ -35,23 +37,28 @@ def denoise(
         )
         return pixels
     guides = {"albedo": albedo, "normal": normal} if albedo is not None else {}
-    images = {name: guide for name, guide in guides.items() if guide is not None}
+    images = {name: _framed(guide, np.float16) for name, guide in guides.items() if guide is not None}
+    framed = _framed(pixels, np.float32)
     if fast:
-        clean, error = _previews.run(pixels, images, gain, threads)
+        clean, error = _previews.run(framed, images, gain, threads)
     else:
-        clean, error = _in_full(pixels, images, gain, threads, clean_guides=not 0 < spp < _FEW_SAMPLES)
+        clean, error = _in_full(framed, images, gain, threads, clean_guides=not 0 < spp < _FEW_SAMPLES)
     if error:
         warnings.warn(f"Open Image Denoise failed ({error}), so the picture keeps its noise.", stacklevel=2)
-    return pixels if error else clean
+    return pixels if error else np.ascontiguousarray(clean[_MARGIN:-_MARGIN, _MARGIN:-_MARGIN])
+
+
+def _framed(image: Image, dtype: type) -> Image:
+    return np.pad(np.ascontiguousarray(image, dtype), [(_MARGIN, _MARGIN), (_MARGIN, _MARGIN), (0, 0)], "reflect")
 
 
 def _in_full(
-    pixels: Image, guides: dict[str, Image], gain: float, threads: int | None, clean_guides: bool
+    clean: Image, images: dict[str, Image], gain: float, threads: int | None, clean_guides: bool
 ) -> tuple[Image, str | None]:
+    """It works in place, on the light and on its guides."""
     import pyoidn
 
-    images = {name: np.array(guide, np.float16, order="C") for name, guide in guides.items()}
-    clean, device = np.array(pixels, np.float32, order="C"), _device(threads)
+    device = _device(threads)
     with ExitStack() as stack:
         stack.callback(device.release)
 
