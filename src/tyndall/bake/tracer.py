@@ -18,7 +18,7 @@ from tyndall.scene import PointLight, Scene, SpotLight, Sun
 from tyndall.staging import complete
 from tyndall.trace.guide import Guide, plain_guide
 from tyndall.trace.passes import Pass, Plan
-from tyndall.trace.path import begin_path, trace_path
+from tyndall.trace.path import begin_in_air, trace_path
 from tyndall.trace.pool import Pool
 from tyndall.trace.state import Path
 from tyndall.world.assembly import assemble
@@ -152,7 +152,6 @@ def _look(
     for index in range(first, end):
         for sample in range(samples):
             start(path.sampler, world.sobol, seed, index, sample)
-            begin_path(path)
-            path.vertex, path.reference, path.interior.count = origins[index], 0.0, 0
+            begin_in_air(path, origins[index], 0.0, sample)
             trace_path(world, guide, pool, path, Ray(origins[index], directions[index]), stretch)
             out[index] += path.light / samples

@@ -14,7 +14,7 @@ from tyndall.optics.vectors import Ray
 from tyndall.scene import Camera, Scene
 from tyndall.trace.guide import Guide
 from tyndall.trace.passes import Pass
-from tyndall.trace.path import begin_path, trace_path
+from tyndall.trace.path import begin_in_air, trace_path
 from tyndall.trace.pilot import plan_render
 from tyndall.trace.pool import Pool
 from tyndall.trace.state import Path
@@ -73,8 +73,7 @@ def _look(
         ray = Ray(sights[index].origin, sights[index].direction)
         for sample in range(first_sample, end_sample):
             start(path.sampler, world.sobol, seed, index, sample)
-            begin_path(path)
-            path.vertex, path.reference, path.sample, path.interior.count = ray.origin, reference, sample, 0
+            begin_in_air(path, ray.origin, reference, sample)
             trace_path(world, guide, pool, path, ray, stretch)
             total[index] += path.light
             fog[index] += where(path.stopped_in_fog, path.light - path.first_light, path.first_light)

@@ -32,6 +32,8 @@ class Span(Record):
     """With `at_start`, an exponential profile: it falls by this share for each metre."""
     column: float
     """Of the whole span."""
+    prominence: float
+    """Among the spans of one ray: roughly the share of its light that scatters in this one."""
 
 
 @device

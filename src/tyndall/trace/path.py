@@ -68,7 +68,14 @@ def trace_pixel(
 
 
 @device
-def begin_path(path: Path) -> None:
+def begin_in_air(path: Path, place: Vec, reference: float, sample: int) -> None:
+    """A path that starts at no camera, and within no glass."""
+    _clear(path)
+    path.vertex, path.reference, path.sample, path.interior.count = place, reference, sample, 0
+
+
+@device
+def _clear(path: Path) -> None:
     path.throughput, path.light, path.density, path.travelled = WHITE, BLACK, INFINITY, 0.0
     path.stretches = path.bounces = path.rough_bounces = 0
     path.rivalry, path.stopped_in_fog, path.first_light = 0.0, False, BLACK
@@ -77,7 +84,7 @@ def begin_path(path: Path) -> None:
 
 @device
 def _begin(world: World, path: Path, x: int, y: int) -> Ray:
-    begin_path(path)
+    _clear(path)
     u = numbers(path, FILM, 0)
     ray = first_ray(world, x + u.x, y + u.y, u.z, u.w, path.interior)
     path.vertex = ray.origin

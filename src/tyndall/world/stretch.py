@@ -13,12 +13,15 @@ from tyndall.world.grids import value_at
 from tyndall.world.tracking import free_path, grid_transmittance, next_collision
 
 NO_COLLISION = -1
+_MOST_SOUNDINGS = 8
 
 
 class Stretch(Record):
     count: int
     grids: int
     """How many of the spans are in grids."""
+    ranked: bool
+    """Whether the spans have their prominence."""
     spans: Annotated[Array[Span], MOST_SPANS]
 
 
@@ -32,7 +35,7 @@ class Collision(NamedTuple):
 
 @device
 def find_stretch(fogs: Fogs, ray: Ray, length: float, stretch: Stretch) -> None:
-    stretch.count = stretch.grids = 0
+    stretch.count, stretch.grids, stretch.ranked = 0, 0, False
     for index in range(fogs.count):
         if find_span(fogs, index, ray, length, stretch.spans[stretch.count]):
             stretch.grids += stretch.spans[stretch.count].shape == GRID
@@ -155,13 +158,26 @@ def _first_in_grids(
 
 
 @device
-def _prominence(fogs: Fogs, stretch: Stretch, index: int, with_grids: bool) -> float:
-    """Roughly the share of the stretch's scattering that happens in one span."""
-    span = stretch.spans[index]
-    if span.shape == GRID and not with_grids:
-        return 0.0
-    depth = fogs.items[span.fog].density * span.column
-    return mean(depth * mean_decay(depth) * analytic_transmittance(fogs, stretch, span.start))
+def _rank_spans(fogs: Fogs, stretch: Stretch) -> None:
+    """Transmittance is sounded at the starts of a few spans. The others take the last sounding before them."""
+    for index in range(stretch.count):
+        stretch.spans[index].prominence = 1.0
+    for sounded in range(0, stretch.count, (stretch.count - 1) // _MOST_SOUNDINGS + 1):
+        start = stretch.spans[sounded].start
+        through = mean(analytic_transmittance(fogs, stretch, start))
+        for index in range(stretch.count):
+            span = stretch.spans[index]
+            span.prominence = min(span.prominence, where(span.start >= start, through, 1.0))
+    for index in range(stretch.count):
+        span = stretch.spans[index]
+        depth = fogs.items[span.fog].density * span.column
+        span.prominence *= mean(depth * mean_decay(depth))
+    stretch.ranked = True
+
+
+@device
+def _weight(span: Span, with_grids: bool) -> float:
+    return where(with_grids or span.shape != GRID, span.prominence, 0.0)
 
 
 @device
@@ -169,12 +185,14 @@ def choose_span(fogs: Fogs, stretch: Stretch, with_grids: bool, u: float) -> tup
     """A span, its chance, which is 0 if there is none to choose, and what is left of `u`."""
     if stretch.count == 1:
         return 0, where(with_grids or stretch.grids == 0, 1.0, 0.0), u
+    if stretch.count > 1 and not stretch.ranked:
+        _rank_spans(fogs, stretch)
     whole = 0.0
     for index in range(stretch.count):
-        whole += _prominence(fogs, stretch, index, with_grids)
+        whole += _weight(stretch.spans[index], with_grids)
     rest = u * whole
     for index in range(stretch.count):
-        weight = _prominence(fogs, stretch, index, with_grids)
+        weight = _weight(stretch.spans[index], with_grids)
         if rest < weight:
             return index, weight / whole, min(rest / weight, 0.9999999)
         rest -= weight

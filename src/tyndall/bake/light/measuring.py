@@ -10,7 +10,7 @@ from tyndall.optics.sampler import start
 from tyndall.optics.vectors import BLACK, WHITE, dot, mean
 from tyndall.trace.direct import receive, sky_arrival
 from tyndall.trace.guide import Edge, Guide
-from tyndall.trace.path import begin_path, trace_path
+from tyndall.trace.path import begin_in_air, trace_path
 from tyndall.trace.pool import Pool
 from tyndall.trace.state import LAMP, SKY, Path, Visit, numbers
 from tyndall.trace.vertices import arrive, from_photons, note_visit, scatter, worth_of
@@ -73,8 +73,7 @@ def _measure(world: World, guide: Guide, pool: Pool, order: Order, seed: int, pa
     point, found = local(Point), local(_Found)
     _describe(order.site, point)
     start(path.sampler, world.sobol, seed, order.number, order.sample)
-    begin_path(path)
-    path.sample, path.reference, path.vertex, path.interior.count = order.sample, order.reference, point.position, 0
+    begin_in_air(path, point.position, order.reference, order.sample)
     to_eye, found.light, found.flow = where(point.in_fog, UP, point.normal), BLACK, BLACK
     region, _ = arrive(guide, path, point)
     note_visit(path, point, to_eye, WHITE, 0.0)
