@@ -79,13 +79,14 @@ def render_each(
     items: Iterable[tuple[Scene, Mapping[str, Any]]],
     *,
     cluster: Any = None,
+    threads: int | None = None,
     finish: Callable[[Frame], Any] | None = None,
     progress: Callable[[Progress], None] | None = None,
 ) -> Iterator[Any]:
     """The frame of each scene, rendered with its own keywords for `render`, in order.
 
     Items are taken only as they are needed. On a cluster each goes whole to one worker, which also applies `finish` to
-    the frame, so that what that returns is all that comes back.
+    the frame, so that what that returns is all that comes back. `threads` are those of a local cluster, in all.
     """
     finish, report = finish or _itself, progress or _ignore
     if cluster is None:
@@ -98,7 +99,7 @@ def render_each(
             request = _checked(scene, Request(**options), True)
             yield _order(scene, request, report), request
 
-    with connected(cluster) as client:
+    with connected(cluster, threads) as client:
         from tyndall.jobs.cluster.frames import render_orders
 
         yield from render_orders(client, jobs(), finish, report)

@@ -1,4 +1,5 @@
 import itertools
+import json
 import tomllib
 
 import numpy as np
@@ -12,6 +13,7 @@ from tyndall.contents import gather
 from tyndall.errors import InputWarning
 from tyndall.fitting import FitInterrupted, fit_with_report, quick_fit, running
 from tyndall.scene.placement import rotation_matrix
+from tyndall.staging import complete
 
 QUICK = 0.01
 CAMERA = {"position": (0, 1, 6), "look_at": (0, 1, 0)}
@@ -154,6 +156,16 @@ def test_the_command_writes_a_scene_whose_paths_resolve(tmp_path, monkeypatch):
     assert CliRunner().invoke(app, options).exit_code == 0
     assert tyndall.load("beam-fitted.toml") == tyndall.load("out/fitted.toml")
     assert (tmp_path / "beam.toml").read_text() == written
+    assert CliRunner().invoke(app, [*options, "-o", "fog.json"]).exit_code == 0
+    as_json = json.loads((tmp_path / "fog.json").read_text())
+    assert BEAM.updated({"fog": as_json}).fog == tyndall.load("out/fitted.toml").fog
+
+
+def test_a_fit_keeps_the_camera_and_daylight_that_were_chosen_for_its_scene():
+    bare = tyndall.Scene(fog=[tyndall.GridFog(values=np.ones((2, 2, 2)), size=(4, 1, 2))])
+    with pytest.warns(tyndall.InputWarning, match="daylight"):
+        staged, fitted = complete(bare), tyndall.fit(bare, volumes=1, effort=0.01)
+    assert (fitted.camera, fitted.lights, fitted.sky) == (staged.camera, staged.lights, staged.sky)
 
 
 def test_a_stopped_command_leaves_its_input_whole(tmp_path, monkeypatch):

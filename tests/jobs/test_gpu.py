@@ -88,9 +88,11 @@ def test_geometry_is_sent_once_and_the_rest_is_freed(cuda):
     for intensity in (1, 2, 3):
         tyndall.render(SCENE.updated({"lights.0.intensity": intensity}), spp=1, size=(4, 4), device="cuda")
         gc.collect()
-        held.append(set(cuda.memory))
-    assert held[0]
-    assert held[0] == held[1] == held[2]
+        # The buffers are kept, so that no address is used twice.
+        held.append(cuda.memory.copy())
+    assert len(held[0]) == len(held[1]) == len(held[2])
+    new = sum(len(buffer) for address, buffer in held[2].items() if address not in held[0])
+    assert 0 < new < 0.05 * sum(map(len, held[2].values())), "only the lights are sent again"
 
 
 class _Term(Record):

@@ -12,9 +12,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from typer.testing import CliRunner
 
 import tyndall
 from support.rooms import BULB, HAZE, PANEL, lumps, room
+from tyndall.cli.app import app
 from tyndall.jobs import checkpoints
 from tyndall.jobs.checkpoint_file import read_about
 from tyndall.jobs.checkpoints import Provisional
@@ -153,11 +155,31 @@ def test_a_finished_checkpoint_leaves_the_outputs_folder_but_still_counts():
         resumed(spp=26, seed=1, checkpoint=Provisional(FILE))
 
 
-def test_forgetting_to_resume_loses_nothing():
-    cut_short(12, checkpoint=Provisional(FILE))
-    cut_short(4, checkpoint=Provisional(FILE))
-    tyndall.render(room(), spp=1, checkpoint=Provisional(FILE))
-    assert resumed(spp=24, checkpoint=Provisional(FILE))[1] == 12
+@pytest.mark.parametrize("place", [Provisional(FILE), None], ids=["command line", "Python"])
+def test_forgetting_to_resume_loses_nothing(place):
+    cut_short(12, checkpoint=place)
+    cut_short(4, checkpoint=place)
+    tyndall.render(room(), spp=1, checkpoint=place)
+    assert resumed(spp=24, checkpoint=place)[1] == 12
+
+
+def test_quick_renders_do_not_push_a_long_one_off_the_shelf(monkeypatch):
+    monkeypatch.setattr(checkpoints, "_SHELF_FILES", 2)
+    with monkeypatch.context() as slowly:
+        slowly.setattr("tyndall.jobs.goal.Goal.spent", 3600.0)
+        cut_short(12)
+    for seed in (1, 2, 3):
+        cut_short(4, seed=seed)
+    assert len(list(checkpoints._shelf().iterdir())) == 2
+    assert resumed(spp=24)[1] == 12
+
+
+def test_resuming_with_no_output_finds_the_last_checkpoint():
+    BUSY.save("busy.toml")
+    tyndall.render(tyndall.load("busy.toml"), spp=24, checkpoint="busy.png.checkpoint").save("busy.png")
+    result = CliRunner().invoke(app, ["render", "busy.toml", "--spp", "26", "--resume"])
+    assert "Resuming from 24 spp" in result.stderr
+    assert Path("busy-2.png").exists()
 
 
 @pytest.mark.parametrize(

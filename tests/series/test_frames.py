@@ -79,9 +79,27 @@ def test_an_interrupted_video_keeps_its_frames_and_then_plays(tmp_path):
     assert data.index(b"moov") < data.index(b"mdat")
     with av.open(video) as container:
         stream = container.streams.video[0]
-        assert (stream.codec_context.name, stream.profile, stream.pix_fmt) == ("h264", "High", "yuv420p")
-        assert (stream.width, stream.height, str(stream.average_rate)) == (10, 6, "30000/1001")
+        codec = stream.codec_context
+        assert (codec.name, codec.profile, codec.pix_fmt) == ("h264", "High", "yuv420p")
+        assert (codec.width, codec.height, str(stream.average_rate)) == (10, 6, "30000/1001")
         assert (np.diff([frame.to_ndarray(format="rgb24").mean() for frame in container.decode(stream)]) > 3).sum() == 3
+
+
+def test_a_short_video_leaves_the_waiting_frames_of_a_longer_one(tmp_path):
+    def interrupt(tally):
+        if tally.rendered == 3:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        shoot(tmp_path / "film.mp4", progress=interrupt)
+    assert shoot(tmp_path / "film.mp4", frames="1-2") == (0, 2)
+    assert shoot(tmp_path / "film.mp4", resume=True) == (1, 3)
+
+
+def test_raw_frames_do_not_depend_on_the_exposure(tmp_path):
+    shoot(tmp_path / "a.exr")
+    assert shoot(tmp_path / "a.exr", FILM.updated({"render.exposure": 3}), resume=True) == (0, 4)
+    assert shoot([tmp_path / "a.exr", tmp_path / "a.mp4"], resume=True) == (4, 0)
 
 
 def test_video_colours_are_coded_as_they_are_tagged(tmp_path):

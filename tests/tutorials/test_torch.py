@@ -1,4 +1,3 @@
-import shlex
 from pathlib import Path
 
 import numpy as np
@@ -43,8 +42,7 @@ def enter_vr(pages, manual, size):
 def test_the_tutorial_gives_both_eyes_a_shadowed_beam_and_a_cloud(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     manual = Manual("tutorial-torch.md", SHRUNK)
-    manual.follow(others=["npm", "npx", "python"])
-    exec(shlex.split(manual.blocks("sh")[-1].splitlines()[-1])[-1], {})
+    manual.follow(others=["npm", "npx"])
 
     with Pages() as pages:
         page = enter_vr(pages, manual, SIZE)

@@ -55,7 +55,13 @@ def find_chromium(playwright: Playwright) -> str:
 
 
 def launch(playwright: Playwright, *flags: str) -> Browser:
-    # Ctrl-C is Python's to handle.
-    return playwright.chromium.launch(
-        executable_path=find_chromium(playwright), args=[*FLAGS, *flags], handle_sigint=False
-    )
+    from playwright.sync_api import Error
+
+    program = find_chromium(playwright)
+    try:
+        # Ctrl-C is Python's to handle.
+        return playwright.chromium.launch(executable_path=program, args=[*FLAGS, *flags], handle_sigint=False)
+    except Error:
+        raise BrowserError(
+            f"{program} would not start. If it lacks libraries, run: python -m playwright install-deps chromium"
+        ) from None

@@ -61,7 +61,7 @@ def build(
         effort: The share of the usual time that baking takes.
         without: Parts that are not made. Each is taken over from `previous` as it is, or is absent.
         progress: Told what is made next, and how far the views have got, as in "views 35%". It may raise to stop.
-        run: Does the jobs of the voxels and cards, and may likewise raise; by default on every core.
+        run: Does the jobs of the voxels, cards, fit and views, and may likewise raise; by default on every core.
     """
     scene = complete(scene)
     contents = gather(scene)
@@ -151,14 +151,16 @@ def _slow_parts(
         "grids": ("voxels", wants_grids, lambda: bake_voxels(scene, effort=effort, run=run)),
         "voxels": ("voxels", wants_whole, lambda: bake_voxels(scene, whole=True, effort=effort, run=run)),
         "cards": ("cards", "billboard" in wants and has_analytic, lambda: bake_cards(scene, run)),
-        "fit": ("fit", wants_fit, lambda: _fit(scene, effort)),
+        "fit": ("fit", wants_fit, lambda: _fit(scene, effort, run)),
         "poster": ("poster", True, lambda: ("poster.webp", poster_of(scene, ev100))),
-        "panoramas": ("views", scene.views, lambda: _panoramas(scene, ev100, effort, maker.report)),
+        "panoramas": ("views", scene.views, lambda: _panoramas(scene, ev100, effort, run, maker.report)),
     }
     return {key: maker.part(key, kind, make) if wanted else None for key, (kind, wanted, make) in plans.items()}
 
 
-def _panoramas(scene: Scene, ev100: float, effort: float, report: Callable[[str], object]) -> Baked[Any]:
+def _panoramas(
+    scene: Scene, ev100: float, effort: float, run: Run | None, report: Callable[[str], object]
+) -> Baked[Any]:
     """Less effort makes them smaller, since they have few samples to spare."""
 
     def report_share(done: float) -> None:
@@ -167,13 +169,11 @@ def _panoramas(scene: Scene, ev100: float, effort: float, report: Callable[[str]
             report(f"views {percent}%")
 
     size = [math.ceil(side * math.sqrt(min(effort, 1))) for side in scene.render.size]
-    return bake_panoramas(scene.updated({"render.size": size}), ev100, report_share)
+    return bake_panoramas(scene.updated({"render.size": size}), ev100, report_share, run)
 
 
-def _fit(scene: Scene, effort: float) -> tuple[str, bytes]:
-    return "fit.bin", gzip.compress(
-        json.dumps(quick_fit(scene, effort=effort), separators=(",", ":")).encode(), mtime=0
-    )
+def _fit(scene: Scene, effort: float, run: Run | None) -> tuple[str, bytes]:
+    return "fit.bin", gzip.compress(json.dumps(quick_fit(scene, effort, run), separators=(",", ":")).encode(), mtime=0)
 
 
 def _table(fog: Any) -> dict[str, Any]:

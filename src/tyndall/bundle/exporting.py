@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Sequence
-from numbers import Real
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +11,7 @@ from tyndall.bundle.manifest import TECHNIQUES
 from tyndall.bundle.page import page_files
 from tyndall.bundle.surfaces import Budget
 from tyndall.errors import InputError
-from tyndall.jobs.options import check_choice, check_whole
+from tyndall.jobs.options import check_choice, check_effort, check_whole
 from tyndall.scene import Scene
 
 _USUAL = Budget()
@@ -60,8 +59,3 @@ def export(
     bundle = build(scene, chosen, title=title or folder.resolve().name, budget=budget, effort=effort, progress=progress)
     write_site(folder, bundle.files | page_files(bundle.manifest))
     return bundle
-
-
-def check_effort(effort: Any) -> None:
-    if isinstance(effort, bool) or not isinstance(effort, Real) or not 0 < float(effort) <= 100:
-        raise InputError(f"`effort` should be a number above 0 and up to 100, not {effort!r}.")

@@ -19,6 +19,7 @@ from tyndall.jobs.progressive import Progressive
 from tyndall.jobs.threads import Threads, usable_cores
 from tyndall.scene import Camera, Scene
 from tyndall.staging import complete
+from tyndall.trace.passes import Run
 
 _WIDEST = 4096
 """The largest texture that every phone takes."""
@@ -39,12 +40,17 @@ class Panoramas(BaseModel):
     pictures: list[Panorama]
 
 
-def bake_panoramas(scene: Scene, ev100: float, progress: Callable[[float], object] | None = None) -> Baked[Panoramas]:
+def bake_panoramas(
+    scene: Scene, ev100: float, progress: Callable[[float], object] | None = None, run: Run | None = None
+) -> Baked[Panoramas]:
     """One for each view that has a viewpoint, which an orthographic one has not.
 
     A panorama takes as many paths as the scene's own picture, and is three times as wide. `progress` is told the
     fraction that is done, and may raise to stop.
     """
+    if run is None:
+        with Threads(usable_cores(), lambda: None) as pool:
+            return bake_panoramas(scene, ev100, progress, pool.run)
     views = [view for view in scene.views if view.type != "orthographic"]
     files: dict[str, bytes] = {}
     pictures, report = [], progress or (lambda _: None)
@@ -55,7 +61,7 @@ def bake_panoramas(scene: Scene, ev100: float, progress: Callable[[float], objec
         def report_one(done: float, before: int = index) -> None:
             report((before + done) / len(views))
 
-        baked = _bake(_all_round(scene, position, ev100), report_one)
+        baked = _bake(_all_round(scene, position, ev100), run, report_one)
         pictures.append(Panorama(view=view.name, file=baked.description.file))
         files |= baked.files
     return Baked(Panoramas(pictures=pictures), files)
@@ -71,10 +77,10 @@ def _all_round(scene: Scene, position: tuple[float, float, float], ev100: float)
     return scene.updated({"camera": camera, "views": (), **settings})
 
 
-def _bake(scene: Scene, report: Callable[[float], object]) -> Baked[Panorama]:
+def _bake(scene: Scene, run: Run, report: Callable[[float], object]) -> Baked[Panorama]:
     def make() -> Baked[Panorama]:
         file = io.BytesIO()
-        shown = _denoised(_traced(scene, lambda done: report(0.7 * done)), lambda done: report(0.7 + 0.3 * done))
+        shown = _denoised(_traced(scene, run, lambda done: report(0.7 * done)), lambda done: report(0.7 + 0.3 * done))
         Image.fromarray(shown.display()).save(file, "WEBP", quality=_QUALITY)
         name = f"view-{hashlib.sha256(file.getbuffer()).hexdigest()[:16]}.webp"
         return Baked(Panorama(view="", file=name), {name: file.getvalue()})
@@ -82,13 +88,12 @@ def _bake(scene: Scene, report: Callable[[float], object]) -> Baked[Panorama]:
     return cached(Panorama, scene, (scene.camera.position, scene.render.model_dump_json()), make)
 
 
-def _traced(scene: Scene, report: Callable[[float], object]) -> Frame:
-    with Threads(usable_cores(), lambda: None) as pool:
-        film = Progressive(scene, pool.run)
-        while film.samples < scene.render.spp:
-            report(film.samples / scene.render.spp)
-            film.step(pool.run)
-        return film.frame()
+def _traced(scene: Scene, run: Run, report: Callable[[float], object]) -> Frame:
+    film = Progressive(scene, run)
+    while film.samples < scene.render.spp:
+        report(film.samples / scene.render.spp)
+        film.step(run)
+    return film.frame()
 
 
 def _denoised(frame: Frame, report: Callable[[float], object]) -> Frame:

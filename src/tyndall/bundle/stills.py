@@ -1,7 +1,6 @@
 """What the viewer takes from a path-traced picture of the scene: its exposure, and a poster."""
 
 import io
-import math
 
 from PIL import Image
 
@@ -9,6 +8,7 @@ from tyndall.bake.pieces import Baked
 from tyndall.bake.store import cached
 from tyndall.bundle.description import Description
 from tyndall.image import Frame
+from tyndall.image.sizes import shrunk
 from tyndall.jobs.order import Order
 from tyndall.jobs.render import render_order
 from tyndall.jobs.request import Request
@@ -47,10 +47,7 @@ def _view(scene: Scene) -> tuple[str, str]:
 
 
 def _traced(scene: Scene, pixels: int, spp: int) -> Frame:
-    width, height = scene.render.size
-    scale = min(1.0, math.sqrt(pixels / (width * height)))
-    size = max(round(width * scale), 1), max(round(height * scale), 1)
     # The viewer has no panoramic camera, and a poster shows what the viewer will.
     camera = {"camera.type": "perspective"} if scene.camera.type == "panorama" else {}
-    order = Order.of(scene.updated({"render.size": size, **camera}))
+    order = Order.of(scene.updated({"render.size": shrunk(scene.render.size, pixels), **camera}))
     return render_order(order, Request(spp=min(spp, scene.render.spp), checkpoint=False))

@@ -3,12 +3,14 @@
 import itertools
 import re
 import tomllib
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Literal
 
 from tyndall import staging
 from tyndall.errors import InputError
 from tyndall.image.files import check_picture_path
+from tyndall.jobs.checkpoints import beside
 from tyndall.scene import BoxFog, RenderSettings, Scene
 
 _SECONDS = {"h": 3600, "min": 60, "ms": 0.001, "m": 60, "s": 1}
@@ -31,8 +33,19 @@ def duration(text: str | None, spp: int | None) -> float | None:
 
 def unused_path(stem: str, suffix: str) -> Path:
     """A name that the user did not choose never replaces a file."""
+    return next(path for path in _names(stem, suffix) if not path.exists())
+
+
+def last_checkpoint(source: str) -> Path | None:
+    """Beside the last picture that was given a name of ours, unless the next name has one."""
+    unused = unused_path(Path(source).stem, ".png")
+    names = [*itertools.takewhile(unused.__ne__, _names(Path(source).stem, ".png")), unused]
+    return next((path for name in reversed(names) if (path := beside(name)).exists()), None)
+
+
+def _names(stem: str, suffix: str) -> Iterator[Path]:
     endings = itertools.chain([""], (f"-{number}" for number in itertools.count(2)))
-    return next(path for ending in endings if not (path := Path(f"{stem}{ending}{suffix}")).exists())
+    return (Path(f"{stem}{ending}{suffix}") for ending in endings)
 
 
 def picture_paths(outputs: list[Path] | None, source: str) -> list[Path]:

@@ -15,7 +15,12 @@ def fit(
     scene: Source,
     output: Annotated[
         Path | None,
-        Option("-o", "--output", metavar="FILE", help="The scene file to write; by default a new NAME-fitted.toml."),
+        Option(
+            "-o",
+            "--output",
+            metavar="FILE",
+            help="A scene file, or .json for three.js; by default a new NAME-fitted.toml.",
+        ),
     ] = None,
     volumes: Annotated[
         int | None, Option(metavar="N", help="At most this many volumes; by default 64, or 256 with --error.")
@@ -37,11 +42,10 @@ def fit(
     """
     from tyndall.cli import arguments
     from tyndall.cli.messages import say
-    from tyndall.fitting import FitInterrupted, fit_with_report
-    from tyndall.scene.writing import check_scene_path
+    from tyndall.fitting import Fit, FitInterrupted, fit_with_report
 
     path = output or arguments.unused_path(f"{Path(scene).stem}-fitted", ".toml")
-    check_scene_path(path)
+    Fit.check_path(path)
     staged = arguments.scene(scene, None, fog, camera, up, changes)
     try:
         made = fit_with_report(
@@ -51,13 +55,12 @@ def fit(
         if stop.fit is None:
             say("Stopped before there was a fit to save.")
         else:
-            # Half a fit must not take the place of the scene that it was made from.
-            over_input = path.exists() and Path(scene).exists() and path.samefile(scene)
-            path = arguments.unused_path(f"{path.with_suffix('')}.partial", ".toml") if over_input else path
-            stop.fit.scene.save(path)
+            if path.exists():
+                path = arguments.unused_path(f"{path.with_suffix('')}.partial", path.suffix)
+            stop.fit.save(path)
             say(f"Stopped. {_summary(stop.fit, path)}")
         raise
-    made.scene.save(path)
+    made.save(path)
     if not quiet:
         say(_summary(made, path))
 

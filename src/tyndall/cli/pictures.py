@@ -9,7 +9,7 @@ from tyndall.cli.progress import ProgressReport, clock
 from tyndall.errors import InputError
 from tyndall.image import Frame
 from tyndall.image.files import check_picture_path, files_for, is_raw
-from tyndall.jobs.checkpoints import SUFFIX, Provisional
+from tyndall.jobs.checkpoints import Provisional, beside
 from tyndall.jobs.progress import Interrupted
 from tyndall.rendering import render
 from tyndall.scene import Scene
@@ -22,7 +22,7 @@ def make(scene: Scene, source: str, job: dict[str, Any], outputs: list[Path], *,
         check_picture_path(path, scene.render.size)
         if scene.sky and scene.sky.file and path.exists() and path.samefile(scene.sky.file):
             raise InputError(f"{path}: is this scene's sky, and would be lost. Choose another name for the picture.")
-    job = job | {"checkpoint": job["checkpoint"] or Provisional(outputs[0].with_name(outputs[0].name + SUFFIX))}
+    job = job | {"checkpoint": job["checkpoint"] or Provisional(beside(outputs[0]))}
     with ProgressReport(quiet=quiet) as report:
         try:
             frame = render(scene, progress=report.update, **job)

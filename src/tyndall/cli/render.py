@@ -85,5 +85,7 @@ def render(
             timing: dict[str, Any] = {"frames": frames, "fps": fps, "tour": tour}
             series.make(staged, scene, job, output, **timing, cluster=cluster, resume=resume, **showing)
         else:
+            if resume and not (output or checkpoint):
+                checkpoint = arguments.last_checkpoint(scene)
             job |= {"cluster": cluster, "resume": resume, "checkpoint": checkpoint}
             pictures.make(staged, scene, job, outputs, **showing)

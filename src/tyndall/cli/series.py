@@ -16,8 +16,9 @@ Tour = Annotated[bool, Option("--tour", help="Glide the camera through the scene
 
 def is_wanted(outputs: list[Path] | None, frames: str | None, fps: float | None, tour: bool) -> bool:
     """Whether the options ask for an animation."""
-    video = any(path.suffix.lower() == ".mp4" for path in outputs or ())
-    return video or tour or frames is not None or fps is not None
+    from tyndall.image.files import is_video
+
+    return any(map(is_video, outputs or ())) or tour or frames is not None or fps is not None
 
 
 def make(
@@ -57,6 +58,7 @@ def make(
 
 
 def _names(outputs: list[Path]) -> str:
+    from tyndall.image.files import is_video
     from tyndall.scene.numbered import as_pattern
 
-    return ", ".join(str(path if path.suffix.lower() == ".mp4" else as_pattern(path)) for path in outputs)
+    return ", ".join(str(path if is_video(path) else as_pattern(path)) for path in outputs)

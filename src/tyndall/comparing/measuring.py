@@ -10,12 +10,12 @@ from tyndall.atomic import check_writable, replacing
 from tyndall.browser.rendering import shoot
 from tyndall.browser.session import session
 from tyndall.bundle import TECHNIQUES
-from tyndall.bundle.exporting import check_effort
 from tyndall.comparing.report import report
 from tyndall.comparing.results import Comparison, Entry
 from tyndall.errors import InputError
 from tyndall.image.difference import mean_error
-from tyndall.jobs.options import check_choice
+from tyndall.image.sizes import shrunk
+from tyndall.jobs.options import check_choice, check_effort
 from tyndall.rendering import render
 from tyndall.scene import Scene
 from tyndall.staging import complete
@@ -94,5 +94,4 @@ def _check_output(path: Path) -> None:
 
 
 def _modest(size: tuple[int, int]) -> tuple[int, int]:
-    scale = min(1.0, _WIDTH / max(size))
-    return max(round(size[0] * scale), 1), max(round(size[1] * scale), 1)
+    return shrunk(size, _WIDTH**2 * min(size) / max(size))

@@ -1,21 +1,19 @@
 """Running a fit: its size or its wanted error, progress and Ctrl-C."""
 
 import functools
-import json
 import math
 import warnings
 from collections.abc import Callable
-from dataclasses import dataclass
-from numbers import Real
 from typing import Literal, NamedTuple
 
-from tyndall.contents import Volume
 from tyndall.errors import InputError, InputWarning
-from tyndall.fitting.fitter import Fitter, Step, Tables
+from tyndall.fitting.fitter import Fitter, Step
+from tyndall.fitting.result import Fit, fog_bytes
 from tyndall.jit import compiling
-from tyndall.jobs.options import check_whole
+from tyndall.jobs.options import check_number, check_whole
 from tyndall.jobs.threads import Threads, usable_cores
 from tyndall.scene import Scene
+from tyndall.staging import settled
 
 USUAL_VOLUMES, MOST_VOLUMES = 64, 256
 _CLOSE_ENOUGH = 0.12
@@ -28,16 +26,6 @@ class FitProgress(NamedTuple):
     volumes: int = 0
     error: float = math.nan
     """In percent: of the optical depth in the `density` stage, and then of the picture."""
-
-
-@dataclass(frozen=True)
-class Fit:
-    scene: Scene
-    error: float | None
-    """In percent, on views that were not fitted. None if it was stopped before its light was fitted."""
-    bytes_before: int
-    bytes_after: int
-    """The fog's keys as JSON, and its voxels."""
 
 
 class FitInterrupted(KeyboardInterrupt):
@@ -79,9 +67,11 @@ def fit_with_report(
     usual = USUAL_VOLUMES if error is None else MOST_VOLUMES
     most = check_whole("volumes", usual if volumes is None else volumes, 1, MOST_VOLUMES)
     seed = check_whole("seed", seed, 0, 2**63 - 1)
-    _check_within("effort", effort, 0.01, 10)
+    check_number("effort", effort, 0.01, 10)
     if error is not None:
-        _check_within("error", error, 0.1, 100)
+        check_number("error", error, 0.1, 100)
+    # A camera or daylight that is left open would be chosen afresh for the new fog, and miss the baked light.
+    scene = settled(scene)
     session = _Session(scene, progress or (lambda _: None))
     try:
         with (
@@ -90,15 +80,10 @@ def fit_with_report(
         ):
             session.tell(FitProgress("tracing"))
             fitter = Fitter(scene, threads.run, seed, effort)
-            session.before = _bytes_of(fitter.volumes)
+            session.before = fog_bytes(fitter.volumes)
             return session.report(session.grow(fitter, most) if error is None else session.search(fitter, most, error))
     except KeyboardInterrupt:
         raise FitInterrupted(session.best and session.report(session.best)) from None
-
-
-def _check_within(name: str, value: object, low: float, high: float) -> None:
-    if isinstance(value, bool) or not isinstance(value, Real) or not low <= float(value) <= high:
-        raise InputError(f"`{name}` should be a number from {low:g} to {high:g}, not {value!r}.")
 
 
 class _Session:
@@ -137,14 +122,4 @@ class _Session:
 
     def report(self, step: Step) -> Fit:
         error = step.error if step.stage == "light" else None
-        return Fit(self.scene.updated({"fog": step.tables}), error, self.before, _json_bytes(step.tables))
-
-
-def _json_bytes(tables: Tables) -> int:
-    return len(json.dumps(tables, separators=(",", ":"), default=str))
-
-
-def _bytes_of(volumes: list[Volume]) -> int:
-    tables = [volume.fog.model_dump(exclude_unset=True, exclude={"values", "file"}) for volume in volumes]
-    grids = [grid for volume in volumes for grid in (volume.grid, volume.heat) if grid is not None]
-    return _json_bytes(tables) + sum(grid.values.nbytes for grid in grids)
+        return Fit(self.scene.updated({"fog": step.tables}), error, self.before, step.tables)

@@ -24,6 +24,10 @@ _RAW = (".exr", ".npz")
 _WEBP_SIDE = 16383
 
 
+def is_video(path: Path) -> bool:
+    return path.suffix.lower() == ".mp4"
+
+
 def is_raw(path: Path) -> bool:
     """Whether a file of that name holds numbers, rather than a picture to look at."""
     return path.suffix.lower() in _RAW

@@ -30,7 +30,7 @@ _PIXELS_PER_SECOND = 1e7
 """A guess at how fast a film is saved, until that has been timed."""
 _WORTH_KEEPING, _TOO_DEAR_FOR_THE_SHELF = 60.0, 600.0
 """Seconds that a finished render took."""
-_SHELF_BYTES = 2 << 30
+_SHELF_BYTES, _SHELF_FILES = 2 << 30, 256
 _NOWHERE = "cache"
 
 
@@ -38,6 +38,11 @@ class Provisional(NamedTuple):
     """A file that holds the checkpoint only while the render is unfinished, or if it took long."""
 
     path: Path
+
+
+def beside(output: Path) -> Path:
+    """The usual name for a picture's checkpoint."""
+    return output.with_name(output.name + SUFFIX)
 
 
 class Checkpoints:
@@ -135,13 +140,14 @@ class Checkpoints:
 
     def _clear_the_way(self) -> None:
         """What an earlier render left under this name goes on the shelf, where resuming that one still finds it."""
-        if self._path is not None and not self._cleared:
-            for path in (*_shelved("*", self._tag), self._path):
+        if not self._cleared:
+            for path in [self._on_shelf] if self._path is None else [*_shelved("*", self._tag), self._path]:
                 with contextlib.suppress(OSError, InputError):
                     about = read_about(path)
                     kept = _shelf() / f"{_hash_of_text(about.fingerprint)}-{self._tag}.{about.samples}{SUFFIX}"
                     kept.parent.mkdir(parents=True, exist_ok=True)
                     shutil.move(path, kept)
+                    kept.touch()
         self._cleared = True
 
     @property
@@ -175,11 +181,22 @@ def _remove(path: Path) -> None:
 
 
 def _tidy_shelf() -> None:
-    """The oldest go first, and the newest always stays."""
+    """The newest always stays. Of the rest, the first to go hold the least work for each second of their age."""
     with contextlib.suppress(OSError):
-        files = sorted(((path.stat(), path) for path in _shelf().iterdir()), key=lambda file: -file[0].st_mtime)
-        held = 0
-        for index, (status, path) in enumerate(files):
+        files = sorted(((path.stat(), path) for path in _shelved("*", "*")), key=lambda file: -file[0].st_mtime)
+        if len(files) <= _SHELF_FILES and sum(status.st_size for status, _ in files) <= _SHELF_BYTES:
+            return
+        (newest, _), *rest = files
+        rest.sort(key=lambda file: -_seconds_in(file[1]) / (1 + newest.st_mtime - file[0].st_mtime))
+        held = newest.st_size
+        for count, (status, path) in enumerate(rest, 2):
             held += status.st_size
-            if index and (held > _SHELF_BYTES or index >= 256):
+            if held > _SHELF_BYTES or count > _SHELF_FILES:
                 _remove(path)
+
+
+def _seconds_in(path: Path) -> float:
+    try:
+        return read_about(path).seconds
+    except InputError:
+        return 0.0

@@ -19,6 +19,17 @@ def check_whole(name: str, value: Any, least: int, most: int) -> int:
     return int(value)
 
 
+def check_number(name: str, value: Any, least: float, most: float) -> None:
+    if isinstance(value, bool) or not isinstance(value, Real) or not least <= float(value) <= most:
+        raise InputError(f"`{name}` should be a number from {least:g} to {most:g}, not {value!r}.")
+
+
+def check_effort(effort: Any) -> None:
+    """Of a bake."""
+    if isinstance(effort, bool) or not isinstance(effort, Real) or not 0 < float(effort) <= 100:
+        raise InputError(f"`effort` should be a number above 0 and up to 100, not {effort!r}.")
+
+
 def check_seconds(value: Any) -> float:
     if isinstance(value, bool) or not isinstance(value, Real) or not 0 < float(value) < math.inf:
         raise InputError(f"`time` should be a number of seconds above 0, not {value!r}.")

@@ -18,14 +18,10 @@ _IN_MEMORY = (*_MESH_ARRAYS, "trimesh", "values", "image")
 _ONE_FOR_THREE = ("horizon", "ground", "color", "albedo", "emission", "density", "scale")
 
 
-def check_scene_path(path: Path) -> None:
+def write_scene(scene: Table, path: Path, *, comments: bool) -> None:
     if path.suffix.lower() != ".toml":
         raise InputError(f"{path}: a scene file's name should end in .toml.")
     check_writable(path)
-
-
-def write_scene(scene: Table, path: Path, *, comments: bool) -> None:
-    check_scene_path(path)
     text, side_files = scene_text(scene, path.parent, stem=path.stem, comments=comments)
     for name, data in side_files.items():
         with replacing(path.parent / name) as draft:

@@ -71,7 +71,9 @@ def render_many(
     check_writable(Path(folder, DESCRIPTION))
     job = _Job(Items(Path(folder)), request, progress or (lambda _: None))
     finish = partial(_files, formats=formats, denoise=denoise)
-    for files, facts in render_each(job.unfinished(scenes, *_checked(shard)), cluster=cluster, finish=finish):
+    for files, facts in render_each(
+        job.unfinished(scenes, *_checked(shard)), cluster=cluster, threads=job.request.threads, finish=finish
+    ):
         job.keep(files, facts)
     return job.tally
 

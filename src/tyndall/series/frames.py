@@ -11,7 +11,7 @@ from typing import Any
 
 from tyndall.atomic import check_writable, replacing
 from tyndall.errors import InputError, InputWarning
-from tyndall.image.files import check_picture_path, files_for, is_raw
+from tyndall.image.files import check_picture_path, files_for, is_raw, is_video
 from tyndall.jobs.fingerprint import digest, scene_digest
 from tyndall.jobs.progress import Progress
 from tyndall.jobs.request import Request
@@ -70,7 +70,7 @@ def render_frames(
     paths = [Path(each) for each in ([output] if isinstance(output, str | os.PathLike) else output)]
     scene, numbers = planned(scene if size is None else scene.updated({"render.size": size}), frames, fps, tour)
     files = _checked_files(paths, request, numbers[0], scene.render.size)
-    if len(numbers) == 1 and numbers[0] > 1 and any(map(_is_video, paths)):
+    if len(numbers) == 1 and numbers[0] > 1 and any(map(is_video, paths)):
         message = f"The video holds only frame {numbers[0]}. For that many frames, ask for 1-{numbers[0]}."
         warnings.warn(message, InputWarning, stacklevel=2)
     if not all(map(is_raw, paths)):
@@ -80,19 +80,17 @@ def render_frames(
     stills = {
         path: (path.parent / ledger.FOLDER / path.name / "####.png", is_clear)
         for path, is_clear in files
-        if _is_video(path) and not shoot.has_finished(path)
+        if is_video(path) and not shoot.has_finished(path)
     }
-    shoot.render([file for file in files if not _is_video(file[0])] + list(stills.values()), cluster)
+    shoot.render([file for file in files if not is_video(file[0])] + list(stills.values()), cluster)
     for video, (pattern, _) in stills.items():
-        pictures = (with_number(pattern, number) for number in numbers)
+        pictures = [with_number(pattern, number) for number in numbers]
         write_video(video, pictures, scene.render.size, scene.animation.fps / numbers.step)
         ledger.record(video, shoot.whole_recipe())
-        shutil.rmtree(pattern.parent)
+        # Other frames there are those of a longer video that has yet to be finished.
+        if set(pattern.parent.glob("*.png")) <= set(pictures):
+            shutil.rmtree(pattern.parent)
     return shoot.tally
-
-
-def _is_video(path: Path) -> bool:
-    return path.suffix.lower() == ".mp4"
 
 
 def _checked_files(outputs: list[Path], request: Request, first: int, size: tuple[int, int]) -> list[File]:
@@ -102,9 +100,9 @@ def _checked_files(outputs: list[Path], request: Request, first: int, size: tupl
     for path in outputs:
         if path.suffix.lower() in _OTHER_VIDEOS:
             raise InputError(f"{path}: the only video that Tyndall writes is `.mp4`. Use that, or numbered pictures.")
-    files = files_for([path if _is_video(path) else as_pattern(path) for path in outputs], tuple(request.passes))
+    files = files_for([path if is_video(path) else as_pattern(path) for path in outputs], tuple(request.passes))
     for path, _ in files:
-        if not _is_video(path):
+        if not is_video(path):
             check_picture_path(with_number(path, first), size)
             continue
         check_writable(path)
@@ -119,7 +117,7 @@ class _Shoot:
     ) -> None:
         self.scene, self.numbers, self.request, self.denoise, self.report = scene, numbers, request, denoise, report
         self.tally = Tally(total=len(numbers))
-        self._recipes: dict[int, Recipe] = {}
+        self._recipes: dict[tuple[int, bool], Recipe] = {}
 
     def render(self, files: list[File], cluster: Any) -> None:
         """Writes each frame under each of the numbered names."""
@@ -127,7 +125,8 @@ class _Shoot:
 
         def is_finished(number: int) -> bool:
             paths = (with_number(pattern, number) for pattern, _ in files)
-            return False not in [ledger.is_finished(path, self._recipe(number), self.request.resume) for path in paths]
+            resume = self.request.resume
+            return False not in [ledger.is_finished(path, self._recipe(number, is_raw(path)), resume) for path in paths]
 
         def unfinished() -> Iterator[tuple[Scene, dict[str, Any]]]:
             for number in self.numbers:
@@ -141,12 +140,14 @@ class _Shoot:
             self.report(self.tally._replace(current=now))
 
         finish = partial(encoded, files=files, denoise=self.denoise)
-        for contents in render_each(unfinished(), cluster=cluster, finish=finish, progress=report):
+        for contents in render_each(
+            unfinished(), cluster=cluster, threads=self.request.threads, finish=finish, progress=report
+        ):
             number = waiting.popleft()
             for pattern, data in contents.items():
                 with replacing(path := with_number(pattern, number)) as draft:
                     draft.write_bytes(data)
-                ledger.record(path, self._recipe(number))
+                ledger.record(path, self._recipe(number, is_raw(path)))
             self._count(rendered=1)
 
     def has_finished(self, video: Path) -> bool:
@@ -154,21 +155,22 @@ class _Shoot:
         return ledger.recipe_of(video) is not None and ledger.is_finished(video, self.whole_recipe(), False)
 
     def whole_recipe(self) -> Recipe:
-        recipes = [self._recipe(number) for number in self.numbers]
+        recipes = [self._recipe(number, False) for number in self.numbers]
         return Recipe(digest([each.scene for each in recipes], self.scene.animation.fps), recipes[0].finish)
 
     def _moment(self, number: int) -> Scene:
         return complete(self.scene.at(self.scene.animation.time_of(number)))
 
-    def _recipe(self, number: int) -> Recipe:
-        if number not in self._recipes:
+    def _recipe(self, number: int, raw: bool) -> Recipe:
+        if (number, raw) not in self._recipes:
             moment, request = self._moment(number), self.request
-            content = scene_digest(moment.updated({"render.spp": None}))
-            self._recipes[number] = Recipe(
+            unused = ("spp", "exposure", "white_balance") if raw else ("spp",)
+            content = scene_digest(moment.updated({f"render.{key}": None for key in unused}))
+            self._recipes[number, raw] = Recipe(
                 digest(content, request.seed, request.method),
-                digest(request.time, request.spp or moment.render.spp, sorted(request.passes), self.denoise),
+                digest(request.time, request.spp or moment.render.spp, sorted(request.passes), raw or self.denoise),
             )
-        return self._recipes[number]
+        return self._recipes[number, raw]
 
     def _count(self, rendered: int = 0, skipped: int = 0) -> None:
         self.tally = Tally(self.tally.rendered + rendered, self.tally.skipped + skipped, self.tally.total)

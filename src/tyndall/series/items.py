@@ -6,14 +6,13 @@ import re
 import secrets
 import shutil
 import time
-import weakref
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from tyndall.jobs.fingerprint import digest
+from tyndall.jobs.fingerprint import array_digest
 from tyndall.scene.table import Table
 
 FORMAT = 1
@@ -21,7 +20,6 @@ DESCRIPTION = "item.json"
 
 _DRAFT = ".draft-"
 _ABANDONED_SECONDS = 3600
-_digests: dict[int, str] = {}
 
 
 class Items:
@@ -64,7 +62,7 @@ class Items:
 
 
 def as_json(value: Any) -> Any:
-    """Tables as the keys that they state. Of a table's array, which may be huge, only the shape and a digest."""
+    """Tables as the keys that they state. Of their arrays only a shape and a digest, and of their files the name."""
     if isinstance(value, Table):
         return {key: _in_table(inner) for key, inner in value.stated().items()}
     if isinstance(value, Mapping):
@@ -82,16 +80,10 @@ def as_json(value: Any) -> Any:
 
 def _in_table(value: Any) -> Any:
     if isinstance(value, np.ndarray):
-        return {"shape": list(value.shape), "digest": _array_digest(value)}
+        return {"shape": list(value.shape), "digest": array_digest(value).hex()[:32]}
+    if isinstance(value, Path):
+        return value.name
     return "trimesh" if type(value).__module__.startswith("trimesh") else as_json(value)
-
-
-def _array_digest(array: np.ndarray[Any, Any]) -> str:
-    """A table's arrays never change, so each is hashed once."""
-    if id(array) not in _digests:
-        _digests[id(array)] = digest(array)
-        weakref.finalize(array, _digests.pop, id(array), None)
-    return _digests[id(array)]
 
 
 def _seconds_since_change(path: Path) -> float:

@@ -1,6 +1,5 @@
 """What is decided once for a whole animation: its frames, its camera and its exposure."""
 
-import math
 import warnings
 from typing import Any
 
@@ -8,15 +7,15 @@ import numpy as np
 
 from tyndall.contents.sequences import file_at, sequence_of
 from tyndall.errors import InputError, InputWarning
+from tyndall.image.sizes import shrunk
 from tyndall.rendering import render
 from tyndall.scene import Animation, GridFog, Scene
 from tyndall.staging import settled
 from tyndall.staging import tour as toured
-from tyndall.staging.timing import glimpses, may_move, natural_frames
+from tyndall.staging.timing import glimpses, may_move, natural_frames, usual_frames
 
 Frames = str | int | tuple[int, int] | range
 
-_MIST_SECONDS = 5
 _METER_PIXELS = 96 * 54
 _METER_SAMPLES = 12
 
@@ -37,7 +36,7 @@ def planned(scene: Scene, frames: Frames | None, fps: float | str | None, tour: 
     if not (has_mist or may_move(scene) or any(map(sequence_of, scene.fog))):
         message = "Nothing in this scene moves, so its frames are all alike. Name numbered volumes as smoke_####.vdb."
         warnings.warn(message, InputWarning, stacklevel=3)
-    first, last = span or (1, math.ceil(_MIST_SECONDS * scene.animation.fps))
+    first, last = usual_frames(scene)
     numbers = asked or range(first, last + 1)
     for fog in scene.fog:
         if isinstance(fog, GridFog):
@@ -49,9 +48,7 @@ def steadily_exposed(scene: Scene, threads: int | None) -> Scene:
     """With one exposure for all frames, if it has none: what a few small pictures across the animation ask for."""
     if scene.render.exposure is not None:
         return scene
-    width, height = scene.render.size
-    shrink = min(math.sqrt(_METER_PIXELS / (width * height)), 1)
-    size = (math.ceil(width * shrink), math.ceil(height * shrink))
+    size = shrunk(scene.render.size, _METER_PIXELS)
     # On the CPU, so that every machine that renders some of the frames finds the same.
     frames = [
         render(scene.at(t), spp=_METER_SAMPLES, size=size, device="cpu", threads=threads) for t in glimpses(scene)

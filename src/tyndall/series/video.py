@@ -29,8 +29,8 @@ def write_video(path: Path, pictures: Iterable[Path], size: tuple[int, int], fps
             with av.open(str(draft), "w", "mp4", options={"movflags": "+faststart"}) as container:
                 stream = container.add_stream("libx264", Fraction(fps).limit_denominator(1001), _X264)
                 assert isinstance(stream, av.VideoStream)
-                stream.width, stream.height, stream.pix_fmt = width + width % 2, height + height % 2, "yuv420p"
                 codec = stream.codec_context
+                codec.width, codec.height, codec.pix_fmt = width + width % 2, height + height % 2, "yuv420p"
                 codec.colorspace, codec.color_primaries = _BT709, _BT709
                 codec.color_trc, codec.color_range = _SRGB, _LIMITED_RANGE
                 for picture in pictures:

@@ -14,9 +14,9 @@ from tyndall.bundle.manifest import Technique
 from tyndall.bundle.stills import exposure_of
 from tyndall.contents import gather
 from tyndall.contents.cache import Same
+from tyndall.image.sizes import shrunk
 from tyndall.jobs.progressive import Progressive
 from tyndall.scene import Scene
-from tyndall.server.pacing import scaled
 from tyndall.server.problems import Problems
 from tyndall.server.protocol import SceneNews, encoded
 from tyndall.server.sliders import Desk
@@ -150,7 +150,7 @@ def _glance(scene: Scene) -> float:
     def run(jobs: Iterable[Callable[[], Any]]) -> list[Any]:
         return [job() for job in jobs]
 
-    film = Progressive(scene.updated({"render.size": scaled(scene.render.size, _GLANCE_PIXELS)}), run, quick=True)
+    film = Progressive(scene.updated({"render.size": shrunk(scene.render.size, _GLANCE_PIXELS)}), run, quick=True)
     while film.samples < _GLANCE_SAMPLES:
         film.step(run)
     return film.frame().ev100

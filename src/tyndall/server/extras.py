@@ -80,12 +80,14 @@ class Extras:
         voxels = edition.lighting, "voxel" in techniques
         if job.effort < 1 and voxels == self._has_full_voxels:
             return
-        if job.part == "fit" and not ("analytic" in techniques and edition.bundle.manifest.has_grids):
+        manifest = edition.bundle.manifest
+        # A fit is made once a viewer needs it, and from then on follows the edits.
+        if job.part == "fit" and not (manifest.fit or ("analytic" in techniques and manifest.has_grids)):
             return
         fuller = await asyncio.to_thread(self._bake, job, edition, techniques, cancelled)
         if job.part == "voxels":
             self._has_full_voxels = voxels if job.effort == 1 else None
-        if fuller.manifest != edition.bundle.manifest:
+        if fuller.manifest != manifest:
             self._editor.supplement(edition, fuller)
 
     def _bake(self, job: _Job, edition: Edition, techniques: set[Technique], cancelled: threading.Event) -> Bundle:

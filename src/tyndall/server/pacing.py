@@ -3,6 +3,7 @@
 import math
 from typing import NamedTuple
 
+from tyndall.image.sizes import shrunk
 from tyndall.server.flow import Window
 
 _FRAME_SECONDS = 0.1
@@ -20,12 +21,6 @@ class FramePlan(NamedTuple):
     size: tuple[int, int]
     samples: int
     quality: int
-
-
-def scaled(size: tuple[int, int], pixels: float) -> tuple[int, int]:
-    """The same shape with at most about that many pixels."""
-    scale = min(math.sqrt(pixels / math.prod(size)), 1)
-    return max(round(size[0] * scale), 1), max(round(size[1] * scale), 1)
 
 
 class Pace:
@@ -47,7 +42,7 @@ class Pace:
         quality = next((q for q, bulk in _QUALITIES.items() if wanted * bulk <= carried), min(_QUALITIES))
         pixels = min(paths, carried / _QUALITIES[quality])
         # In steps of half an octave, since the denoiser is set up anew for each size.
-        fitted = scaled(size, _FEWEST_PIXELS * 2 ** (max(math.floor(2 * math.log2(pixels / _FEWEST_PIXELS)), 0) / 2))
+        fitted = shrunk(size, _FEWEST_PIXELS * 2 ** (max(math.floor(2 * math.log2(pixels / _FEWEST_PIXELS)), 0) / 2))
         self._last = FramePlan(fitted, min(max(int(paths / math.prod(fitted)), 1), _MOST_SAMPLES), quality)
         return self._last
 

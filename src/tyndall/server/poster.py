@@ -2,8 +2,8 @@
 
 import asyncio
 
+from tyndall.image.sizes import shrunk
 from tyndall.server.editions import Edition
-from tyndall.server.pacing import scaled
 from tyndall.server.sittings import snapshot
 from tyndall.trace.passes import Run
 
@@ -18,7 +18,7 @@ class Poster:
     async def of(self, edition: Edition) -> bytes:
         if self._newest is None or self._newest[0] != edition.number:
             camera = edition.bundle.manifest.camera.model_dump()
-            scene = edition.scene.updated({"camera": camera, "render.size": scaled(edition.scene.render.size, _PIXELS)})
+            scene = edition.scene.updated({"camera": camera, "render.size": shrunk(edition.scene.render.size, _PIXELS)})
             tracing = asyncio.to_thread(snapshot, scene, _SAMPLES, _QUALITY, self._run)
             self._newest = edition.number, asyncio.ensure_future(tracing)
         return await asyncio.shield(self._newest[1])

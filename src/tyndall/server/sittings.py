@@ -6,10 +6,10 @@ from typing import Literal, NamedTuple
 
 from PIL import Image
 
+from tyndall.image.sizes import shrunk
 from tyndall.jobs.progressive import Progressive
 from tyndall.scene import Scene
 from tyndall.server.editions import Edition
-from tyndall.server.pacing import scaled
 from tyndall.server.protocol import Look
 from tyndall.trace.passes import Run
 
@@ -34,7 +34,7 @@ class Sitting:
         self.stages = [Stage("frame", look.size, 1)] if with_frame else []
         """Those still to come."""
         if look.resting:
-            draft = scaled(look.size, max(_DRAFT_PIXELS, math.prod(look.size) / 4))
+            draft = shrunk(look.size, max(_DRAFT_PIXELS, math.prod(look.size) / 4))
             # A single sample is better than a frame, but no better than the device's own picture.
             self.stages += [Stage("draft", draft, samples) for samples in _DRAFT_SAMPLES[look.mode != "cloud" :]]
             counts = sorted({*_FULL_SAMPLES, max(edition.scene.render.spp, _FULL_SAMPLES[-1])})

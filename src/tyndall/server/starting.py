@@ -7,8 +7,7 @@ from pathlib import Path
 from typing import Any, get_args
 
 from tyndall import examples, staging
-from tyndall.errors import InputError
-from tyndall.jobs.options import check_choice, check_whole
+from tyndall.jobs.options import check_choice, check_effort, check_whole
 from tyndall.jobs.threads import usable_cores
 from tyndall.scene import Scene
 from tyndall.server import limits
@@ -60,8 +59,7 @@ def serve(
     """
     check_choice("mode", mode, get_args(Mode))
     max_viewers = check_whole("max_viewers", max_viewers, 1, 100_000)
-    if not (isinstance(effort, int | float) and 0 < effort <= 1000):
-        raise InputError(f"`effort` should be a number above 0 and at most 1000, not {effort!r}.")
+    check_effort(effort)
     threads = usable_cores() if threads is None else check_whole("threads", threads, 1, 4096)
     cert_file, key_file = (None if file is None else Path(file) for file in (cert, key))
     check_certificate(cert_file, key_file)

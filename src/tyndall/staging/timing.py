@@ -9,6 +9,7 @@ from tyndall.contents.sequences import sequence_of
 from tyndall.contents.surfaces import read_mesh
 from tyndall.scene import Scene, limits
 
+_MIST_SECONDS = 5
 _GLIMPSES = np.array([0, 0.21, 0.47, 0.78, 1])
 """Uneven, so that they do not all catch a repeating motion at one phase."""
 
@@ -28,9 +29,15 @@ def natural_frames(scene: Scene) -> tuple[int, int] | None:
     return first, last
 
 
+def usual_frames(scene: Scene) -> tuple[int, int]:
+    """Those, or a few seconds if only mist moves."""
+    has_mist = any(fog.type == "mist" for fog in scene.fog)
+    return natural_frames(scene) or (1, math.ceil(_MIST_SECONDS * scene.animation.fps) if has_mist else 1)
+
+
 def glimpses(scene: Scene) -> list[float]:
     """A few times that stand for the whole animation, whichever of its frames are being rendered."""
-    first, last = natural_frames(scene) or (1, 1)
+    first, last = usual_frames(scene)
     return [
         scene.animation.time_of(frame) for frame in np.unique(np.round(first + (last - first) * _GLIMPSES)).tolist()
     ]

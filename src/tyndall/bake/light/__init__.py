@@ -1,7 +1,5 @@
 """The light that a device cannot work out: all of it but what comes straight from point, spot and sun lights."""
 
-from collections.abc import Callable
-
 from tyndall.bake.light.baking import Chunk, LightBake, LightChunk, LightDescription
 from tyndall.bake.pieces import Baked
 from tyndall.jobs.threads import Threads, usable_cores
@@ -16,12 +14,10 @@ def bake_light(
     effort: float = 1.0,
     device: str = "auto",
     threads: int | None = None,
-    progress: Callable[[float], None] = lambda _: None,
 ) -> Baked[LightDescription] | None:
     """From the cache if it is there; None if the scene has no such light. `effort` scales the time and the detail."""
     bake = LightBake(scene, effort=effort, device=device)
     with Threads(threads or usable_cores(), lambda: None) as pool:
         while not bake.done:
             bake.refine(pool.run)
-            progress(bake.progress)
     return bake.baked()

@@ -52,7 +52,6 @@ class Chunk(NamedTuple):
     key: str
     level: int
     centre: tuple[float, float, float]
-    version: int
     data: bytes
 
 
@@ -91,11 +90,10 @@ class LightBake:
                 keep(baked, self._scene, self._effort)
 
     def _offer(self, listed: LightChunk, data: bytes) -> None:
-        version = self._chunks[listed.file].version + 1 if listed.file in self._chunks else 0
-        self._chunks[listed.file] = Chunk(listed.file, listed.level, listed.centre, version, data)
+        self._chunks[listed.file] = Chunk(listed.file, listed.level, listed.centre, data)
 
     def chunks(self) -> list[Chunk]:
-        """The light so far, coarse before fine. A chunk's version rises when it has changed enough to be seen."""
+        """The light so far, coarse before fine. A chunk is replaced when it has changed enough to be seen."""
         return list(self._chunks.values())
 
     def baked(self) -> Baked[LightDescription] | None:

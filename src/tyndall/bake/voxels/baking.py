@@ -15,8 +15,7 @@ from tyndall.bake.voxels.medium import Medium, columns_toward, sample_medium
 from tyndall.bake.voxels.planning import plan_lattices
 from tyndall.bake.voxels.scattered import scattered_light
 from tyndall.contents import gather
-from tyndall.errors import InputError
-from tyndall.jobs.options import check_whole
+from tyndall.jobs.options import check_effort, check_whole
 from tyndall.jobs.threads import Threads, usable_cores
 from tyndall.scene import Scene
 from tyndall.staging import complete
@@ -47,8 +46,7 @@ def bake_voxels(
     """
     if resolution is not None:
         check_whole("resolution", resolution, 2, LONGEST_SIDE)
-    if not 0 < effort <= 100:
-        raise InputError(f"`effort` must be above 0 and at most 100, not {effort!r}.")
+    check_effort(effort)
     if run is None:
         with Threads(usable_cores(), lambda: None) as pool:
             return bake_voxels(scene, resolution, whole=whole, effort=effort, run=pool.run)
