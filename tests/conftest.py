@@ -1,8 +1,12 @@
 import os
+import signal
 
 import pytest
 
 from tyndall.jobs import devices, tracers
+
+# A shell starts a background job with Ctrl-C ignored, and tests press it.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)

@@ -18,6 +18,8 @@ from tyndall.browser.hosting import FileHost
 
 WEB = Path(__file__).parents[2] / "web"
 INDEX = b'<!doctype html><meta charset="utf-8"><link rel="icon" href="data:,"><body style="margin:0">'
+SOURCE = ("tyndall=./src/fog/index.ts",)
+"""A swap, for the library with its own names rather than as it is packed."""
 CALL = """async ([name, args]) => {
   const pack = (value) => {
     if (ArrayBuffer.isView(value)) {

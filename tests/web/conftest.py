@@ -3,15 +3,8 @@ import pytest
 from support.pages import Pages
 
 
-@pytest.fixture(scope="session")
-def chromium():
+@pytest.fixture(scope="module")
+def pages():
+    """A browser for each module: while Playwright runs, no other test on its thread can start an event loop."""
     with Pages() as pages:
         yield pages
-
-
-@pytest.fixture(scope="module")
-def pages(chromium):
-    """The shared browser. The pages that a module opens are closed after it."""
-    yield chromium
-    for context in chromium.browser.contexts:
-        context.close()

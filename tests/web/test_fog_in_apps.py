@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from support.fog_stage import from_srgb, halo, linear, picture, shown
+from support.pages import SOURCE
 
 WHITE = (1, 1, 1)
 INK = {"density": 0.1, "albedo": 0}
@@ -186,6 +187,33 @@ def test_every_camera_and_depth_buffer_sees_the_same_fog(page, renderer, height)
 def test_a_light_that_is_not_a_number_is_left_out(page):
     setting = BEAMS | {"things": []}
     np.testing.assert_allclose(call(page, "withBadLight", setting), linear(page, **setting), rtol=0.01)
+
+
+def test_a_shader_that_meets_a_nan_loses_only_that_light(pages):
+    page = pages.open("fog/app.ts", swaps=SOURCE)
+    setting = BEAMS | {"things": [WALL], "options": {"technique": "froxel"}, "height": 1}
+    assert call(page, "withBadAlbedo", setting) == pytest.approx(exp(-0.5), rel=0.01)
+
+
+def test_a_point_hides_no_more_of_a_beam_than_it_covers(page):
+    coarse = {"cell": 8, "columns": 1, "slices": 8, "steps": 32}
+    setting = BEAMS | {"things": [], "size": (64, 64), "options": {"quality": coarse}}
+    plain = linear(page, **setting)
+    changed = np.abs(call(page, "withMote", setting) - plain).max(2) > 0.1 * plain[32, 32].max()
+    assert 0 < changed[20:44, 20:44].sum() <= 4
+
+
+@pytest.mark.parametrize("is_sorted", [True, False])
+def test_the_fog_over_the_background_covers_nothing(page, is_sorted):
+    setting = {"fog": INK, "things": [WALL], "height": 1, "background": (0, 0, 0)}
+    assert call(page, "drawnFirst", setting, is_sorted) == pytest.approx(exp(-0.5), rel=0.01)
+
+
+def test_a_fitted_volume_takes_a_new_kind_of_light(page):
+    cloud = {"type": "sphere", "density": 0.5, "light": {"ambient": 0}}
+    lights = [*BEAMS["lights"], {"type": "point", "position": (0, -1.5, 0), "intensity": 200}]
+    setting = {"fog": cloud, "lights": lights}
+    np.testing.assert_allclose(call(page, "withLastLightLate", setting), linear(page, **setting), rtol=0.01, atol=1e-4)
 
 
 @pytest.mark.parametrize("intensity", [1e-6, 1e9])

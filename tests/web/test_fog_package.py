@@ -1,5 +1,6 @@
 """The npm package as its users get it: packed, in a fresh Vite app, in React, and with an exported bake."""
 
+import gzip
 import io
 import json
 import shutil
@@ -12,7 +13,7 @@ from PIL import Image
 
 import tyndall
 from support.fog_stage import linear, picture
-from support.pages import WEB
+from support.pages import SOURCE, WEB
 from tyndall.bundle import build
 
 BUILT = ("tyndall=./dist/tyndall.js",)
@@ -78,7 +79,11 @@ def test_the_react_example_gains_and_loses_its_fog_under_strict_mode(pages):
     assert not page.errors
 
 
-def test_an_app_far_from_the_origin_takes_an_exported_bake(pages, tarball, tmp_path):
+@pytest.mark.parametrize(
+    ("kind", "three"),
+    [("MeshLambertMaterial", "three"), ("MeshStandardMaterial", "three"), ("MeshPhysicalMaterial", "three-oldest")],
+)
+def test_an_app_far_from_the_origin_takes_an_exported_bake(pages, tarball, tmp_path, kind, three):
     """Under a white sky, white fog and a white card are as bright as the sky, but only by bounced light."""
     np.save(tmp_path / "cloud.npy", np.ones((4, 4, 4), np.float32))
     card = {"position": (101.5, 50, 0), "size": (1, 1, 0.1)}
@@ -99,16 +104,23 @@ def test_an_app_far_from_the_origin_takes_an_exported_bake(pages, tarball, tmp_p
     assert any(bundle.manifest.origin)
     site = bundle.files | {"manifest.json": bundle.manifest.model_dump_json().encode()}
     setting = {"position": (100, 50, 5), "look_at": (100, 50, 0), "height": 4, "fog": []}
-    setting["things"] = [card | {"kind": "MeshLambertMaterial", "color": (1, 1, 1)}]
+    setting["things"] = [card | {"kind": kind, "color": (1, 1, 1)}]
     files = {f"site/{name}": content for name, content in site.items()}
-    page = pages.open("fog/app.ts", files=files, swaps=BUILT)
+    page = pages.open("fog/app.ts", files=files, swaps=(*BUILT, f"three={three}"))
     seen = picture(page.call("loaded", setting, "site"), setting)[16, [4, 16, 28], 1]
     assert seen == pytest.approx([1 - np.exp(-1), 1 - np.exp(-1), 1], rel=0.1)
+    cleared = picture(page.call("loaded", setting, "site", []), setting)[16, [4, 16], 1]
+    assert not cleared.any(), "`set` replaces the site's grid as well as its sphere"
+
+
+def test_the_library_is_at_most_30_kb_gzipped(tarball):
+    with tarfile.open(tarball) as packed:
+        assert len(gzip.compress(packed.extractfile("package/dist/tyndall.js").read())) <= 30_000
 
 
 def test_the_shrunken_script_draws_what_its_source_draws(pages, tarball):
     built = pages.open("fog/page.ts", swaps=BUILT)
-    source = pages.open("fog/page.ts")
+    source = pages.open("fog/page.ts", swaps=SOURCE)
     setting = {
         "fog": [{"type": "height"}, {"type": "sphere", "softness": 1, "light": {"ambient": 0.2}}],
         "things": [{"kind": "MeshStandardMaterial", "color": (1, 1, 1), "position": (1, 0, 0)}],

@@ -202,6 +202,15 @@ def test_without_webgl2_the_poster_stays_and_says_why(pages, site):
     page.close()
 
 
+def test_a_shader_that_the_device_refuses_keeps_the_poster_and_says_why(pages, site):
+    refusing = """const { prototype } = WebGL2RenderingContext, { shaderSource } = prototype;
+      prototype.shaderSource = function (shader, text) { shaderSource.call(this, shader, `${text} ?`) }"""
+    page = visit(pages, site, before=refusing)
+    page.wait_for_function("viewer.failure")
+    assert "shaders" in page.text_content("#notice") and page.is_visible("#poster")
+    page.close()
+
+
 def test_the_fit_stands_in_at_the_lowest_quality_and_can_be_outlined(pages):
     made = bundle.build(SCENE, ["realtime"], without=["fit", "poster"])
     fit = gzip.compress(

@@ -4,6 +4,7 @@
  *   node tools/build.js library             the npm package's script and types, in dist/
  *   node tools/build.js viewer FOLDER       the viewer's scripts, style sheet and page
  *   node tools/build.js page ENTRY [FROM=TO...]   one entry with all that it imports, to standard output;
+ *                                           "tyndall" is the script that users get;
  *                                           FROM=TO swaps a package for another, such as an older three
  *   node tools/build.js size ENTRY...       the gzipped bytes of each entry, without three
  */
@@ -46,12 +47,13 @@ const commands = {
   },
 
   async page(entry, ...swaps) {
-    const alias = { tyndall: "./src/fog/index.ts", ...Object.fromEntries(swaps.map((swap) => swap.split("="))) };
+    const alias = Object.fromEntries(swaps.map((swap) => swap.split("=")));
     const { outputFiles } = await build({
       ...common,
       entryPoints: [resolve(entry)],
       jsx: "automatic",
       alias,
+      plugins: [...common.plugins, ...(alias.tyndall ? [] : [(await library()).packedTyndall])],
       write: false,
     });
     process.stdout.write(outputFiles[0].contents);

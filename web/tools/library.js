@@ -9,6 +9,7 @@ import { build } from "esbuild";
 import { minify } from "terser";
 import { globalShortener } from "./globals.js";
 import { glsl } from "./glsl.js";
+import { OWN_PROPERTIES } from "./internals.js";
 import { oneImportOfThree } from "./one-import.js";
 import { common, web } from "./options.js";
 import { withSmallShaders } from "./shaders.js";
@@ -20,9 +21,26 @@ export async function packedScript(entry) {
   const options = { ...common, entryPoints: [entry], minify: true, write: false };
   const [plain] = (await build({ ...options, external: ["three"] })).outputFiles;
   const [script] = (await build({ ...options, plugins: [glsl, oneImportOfThree(plain.text)] })).outputFiles;
-  const { code } = await minify(shortened(script.text), { module: true, ecma: 2020, compress: { passes: 2 } });
+  const { code } = await minify(shortened(script.text), {
+    module: true,
+    ecma: 2020,
+    compress: { passes: 3, pure_getters: true },
+    mangle: { properties: { builtins: true, regex: new RegExp(`^(${OWN_PROPERTIES.join("|")})$`) } },
+  });
   return withSmallShaders(code);
 }
+
+/** An esbuild plugin by which "tyndall" is the packed script. */
+export const packedTyndall = {
+  name: "tyndall",
+  setup(build) {
+    build.onResolve({ filter: /^tyndall$/ }, ({ path }) => ({ path, namespace: "packed" }));
+    build.onLoad({ filter: /./, namespace: "packed" }, async () => ({
+      contents: await packedScript("src/fog/index.ts"),
+      resolveDir: web,
+    }));
+  },
+};
 
 export async function buildLibrary() {
   const dist = resolve(web, "dist");

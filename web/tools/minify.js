@@ -28,6 +28,14 @@ function joined(tokens) {
   return text.trimEnd();
 }
 
+/** Some spaces have meaning, as in `#define A (b)`, so only those beside separators and comparisons go. */
+function shortDirective(line) {
+  return line
+    .trim()
+    .replace(/\s+/g, " ")
+    .replace(/ ?([,;]|&&|\|\||==?| [<>] ) ?/g, (_, sign) => sign.trim());
+}
+
 /** The source as tokens. A line for the preprocessor is one token, since its spaces and its end have meaning. */
 export function tokensOf(source) {
   const lines = source
@@ -35,7 +43,7 @@ export function tokensOf(source) {
     .replace(/\\\r?\n/g, " ")
     .split("\n");
   return lines.flatMap((line) =>
-    /^\s*#/.test(line) ? [line.trim().replace(/\s+/g, " ")] : (line.match(TOKEN) ?? []).map(shortNumber),
+    /^\s*#/.test(line) ? [shortDirective(line)] : (line.match(TOKEN) ?? []).map(shortNumber),
   );
 }
 

@@ -41,10 +41,10 @@ export async function loadSite(fog: TyndallFog, site: string | URL, wanted: () =
   // A bake is made about the bundle's origin, and the app keeps the scene's own coordinates.
   const moved = (place: readonly number[]) => place.map((along, axis) => along + (place[3] ?? 1) * (origin[axis] ?? 0));
   const loads: Promise<void>[] = [];
-  fog.set(manifest.fog);
+  fog.setVolumes(manifest.fog);
   fog.baked.clear();
   fog.grids.clear();
-  fog.cards.geometry.instanceCount = 0;
+  fog.cards.clear();
   if (light) {
     const { folder, description } = light;
     fog.baked.setLayout({ ...description, corner: moved(description.corner) });

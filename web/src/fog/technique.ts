@@ -1,4 +1,4 @@
-import type { IUniform, Material, Object3D, Scene, WebGLRenderer } from "three";
+import type { IUniform, Material, Object3D, WebGLRenderer } from "three";
 import type { Eye } from "./frame/eye";
 import type { Quality } from "./quality";
 
@@ -16,7 +16,6 @@ export interface Provider {
 /** One technique's turn at one eye's frustum. Its froxels start out zero. */
 export interface Turn {
   readonly renderer: WebGLRenderer;
-  readonly scene: Scene;
   readonly eye: Eye;
   readonly quality: Quality;
   /** Run a material made by `passMaterial` once for every froxel. */

@@ -70,7 +70,7 @@ export class TyndallFog {
     this.technique = technique;
     this.quality = quality;
     this.dimLights = dimLights;
-    this.set(fogs);
+    this.setVolumes(fogs);
     this.baked.onChange = this.grids.onChange = this.cards.onChange = this.#changed;
     renderer.domElement.addEventListener("webglcontextlost", this.#release);
     renderer.domElement.addEventListener("webglcontextrestored", this.#changed);
@@ -110,8 +110,16 @@ export class TyndallFog {
     this.#changed();
   }
 
-  /** Replaces the fog, moved so that `origin` comes to zero. Bad keys throw, and leave it as it was. */
-  set(fogs: FogKeys | readonly FogKeys[], origin?: Vector): void {
+  /** Replaces the fog, a loaded site's too; its bounced light stays. Bad keys throw, and leave all as it was. */
+  set(fogs: FogKeys | readonly FogKeys[]): void {
+    this.setVolumes(fogs);
+    this.#loads++;
+    this.grids.clear();
+    this.cards.clear();
+  }
+
+  /** Replaces the analytic fog alone, moved so that `origin` comes to zero. */
+  setVolumes(fogs: FogKeys | readonly FogKeys[], origin?: Vector): void {
     this.medium.set(fogs, origin);
     this.#mix.set([fogs].flat(), origin);
     this.#changed();

@@ -61,6 +61,7 @@ export async function capture(viewer: Viewer, manifest: Manifest, frames: number
   target.dispose();
   const gl = renderer.getContext();
   if (gl.isContextLost()) throw new Error("the graphics card ran out of memory or time. Try a smaller size.");
+  if (viewer.failure) throw new Error(viewer.failure);
   return {
     pixels: await base64(pixels),
     unlit: unlit && (await base64(unlit)),

@@ -1,5 +1,5 @@
 import type { QualityName } from "../fog";
-import { Governor } from "../fog/governor";
+import { Governor } from "./governor";
 import type { Settings } from "./settings";
 
 /** For each quality: the most device pixels for a CSS pixel, and the most in all. */

@@ -13,6 +13,7 @@ import { World } from "./world/world";
 
 const NO_WEBGL =
   "This is a still picture: to move through it takes WebGL2, which this browser lacks or has turned off.";
+const NO_SHADER = "This device cannot compile one of the scene's shaders. Another technique may work.";
 const CONTEXT_LOST = "The browser has taken the graphics card from this page. The scene returns when it is given back.";
 /** A longer pause between two frames moves things no further. */
 const LONGEST_STEP = 0.25;
@@ -69,6 +70,12 @@ export class Viewer extends EventTarget {
     this.panel = new Panel(this);
     if (this.world) this.world.fog.onChange = () => this.invalidate();
     else queueMicrotask(() => this.fail(NO_WEBGL));
+    if (this.renderer) {
+      this.renderer.debug.onShaderError = (gl, program, ...shaders) => {
+        console.error(gl.getProgramInfoLog(program), ...shaders.map((shader) => gl.getShaderInfoLog(shader)));
+        this.fail(NO_SHADER);
+      };
+    }
     new ResizeObserver(() => this.moved()).observe(this.stage);
     document.addEventListener("visibilitychange", () => {
       this.lastTime = null;
@@ -213,7 +220,9 @@ export class Viewer extends EventTarget {
 
   private draw(): boolean {
     const { renderer, world, camera, stage } = this;
-    if (!renderer || !world || this.paused || (this.failure && !this.standing)) return false;
+    if (!renderer || !world || this.paused) return false;
+    // A headset shows no poster, and must never freeze.
+    if (this.failure && !this.standing && !renderer.xr.isPresenting) return false;
     if (!this.standing && !world.surfaces) return false;
     if (!renderer.xr.isPresenting) {
       const ratio = this.pacing.pixelRatio(stage.clientWidth * stage.clientHeight, this.settings.quality);
@@ -223,7 +232,7 @@ export class Viewer extends EventTarget {
     this.stale = false;
     if (!this.standing && world.shading.beforeFrame(camera)) this.invalidate();
     renderer.render(this.standing ?? world.scene, camera);
-    if (this.standing || this.queue.hasFirstPicture) this.hidePoster();
+    if (this.standing || (this.queue.hasFirstPicture && !this.failure)) this.hidePoster();
     this.emit("frame");
     return true;
   }

@@ -17,7 +17,10 @@ export class Headset {
   constructor(
     private readonly viewer: Viewer,
     private readonly renderer: WebGLRenderer,
-  ) {}
+  ) {
+    // three.js starts the window's loop when a session ends.
+    renderer.xr.addEventListener("sessionend", () => renderer.setAnimationLoop(null));
+  }
 
   get presenting(): boolean {
     return !!this.session;
@@ -47,22 +50,22 @@ export class Headset {
     this.session = session;
     session.addEventListener("end", () => {
       this.session = undefined;
-      renderer.setAnimationLoop(null);
       renderer.xr.enabled = false;
       this.rig.clear();
       viewer.setPose(pose);
     });
     renderer.xr.enabled = true;
     renderer.xr.setReferenceSpaceType("local");
-    await renderer.xr.setSession(session).catch(async (error) => {
-      await session.end();
-      throw error;
-    });
     let last = 0;
-    renderer.setAnimationLoop((time) => {
+    // The renderer's own `setAnimationLoop` would start the window's loop too.
+    renderer.xr.setAnimationLoop((time) => {
       this.steer(session, Math.min((time - last) / 1000, 0.1));
       last = time;
       viewer.frame(time);
+    });
+    await renderer.xr.setSession(session).catch(async (error) => {
+      await session.end();
+      throw error;
     });
   }
 

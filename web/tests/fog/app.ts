@@ -2,8 +2,8 @@
 
 import * as THREE from "three";
 import { Reflector } from "three/addons/objects/Reflector.js";
-import { TyndallFog } from "tyndall";
-import { Governor } from "../../src/fog/governor";
+import { type FogKeys, TyndallFog } from "tyndall";
+import { Governor } from "../../src/viewer/governor";
 import { lamp, type Setting, Stage, staged, thing } from "./stage";
 
 export const revision = () => THREE.REVISION;
@@ -138,6 +138,38 @@ export const without = (setting: Setting, missing: string) => {
   return shown({ ...setting, renderer: { context, canvas: context.canvas } });
 };
 
+export const withLastLightLate = (setting: Setting) =>
+  staged(setting, (stage) => {
+    const last = stage.lights.at(-1) as THREE.Light;
+    last.visible = false;
+    stage.linear();
+    last.visible = true;
+    return stage.linear();
+  });
+
+/** With a black point of one pixel in the middle, near the camera. */
+export const withMote = (setting: Setting) =>
+  staged(setting, (stage) => {
+    const dot = new THREE.BufferGeometry().setFromPoints([new THREE.Vector3(0, 0, 4.5)]);
+    stage.scene.add(new THREE.Points(dot, new THREE.PointsMaterial({ color: 0, size: 2, sizeAttenuation: false })));
+    return stage.linear();
+  });
+
+export const drawnFirst = (setting: Setting, sorted: boolean) =>
+  staged({ ...setting, renderer: {} }, (stage) => {
+    stage.renderer.sortObjects = sorted;
+    stage.scene.add(Object.assign(new THREE.Group(), { renderOrder: -1 }).add(stage.things[0]));
+    return stage.linear();
+  });
+
+/** With a NaN that only the shaders can stop. */
+export const withBadAlbedo = (setting: Setting) =>
+  staged(setting, (stage) => {
+    stage.linear();
+    stage.fog?.medium.uniforms.tyFewVolumes.value.fill(Number.NaN, 16, 19);
+    return stage.linear();
+  });
+
 export const withBadLight = (setting: Setting) =>
   staged(setting, (stage) => {
     const [lost, wild] = [0, 1].map(() => lamp({ type: "point", intensity: 1 }));
@@ -156,9 +188,10 @@ export const refusal = (renderer: object | null, fog: object, options: object) =
     }
   });
 
-export const loaded = (setting: Setting, site: string) =>
+export const loaded = (setting: Setting, site: string, instead?: FogKeys[]) =>
   staged(setting, async (stage) => {
     await stage.fog?.load(site);
+    if (instead) stage.fog?.set(instead);
     return stage.linear();
   });
 

@@ -136,6 +136,7 @@ export async function loseContext() {
   const lost = after("webglcontextlost");
   extension.loseContext();
   await lost;
+  lights.dispose();
   await new Promise((done) => setTimeout(done));
   const restored = after("webglcontextrestored");
   extension.restoreContext();

@@ -35,7 +35,8 @@ export function probe(fogs: FogKeys[], origin: number[], fitted: boolean, rays: 
 
 /** The error for some keys, and how many volumes are left of the one that was there. */
 export function refusal(keys: FogKeys): [string, number] {
-  const own = new Medium({ type: "sphere" });
+  const own = new Medium();
+  own.set({ type: "sphere" });
   try {
     own.set(keys);
   } catch (error) {

@@ -61,7 +61,7 @@ export class Analytic implements Technique {
     this.#all.set(lights.list, lights.list);
     this.#unheld.set(others, lights.list);
     this.#panel.value = 1 / Math.min(4, Math.ceil(turn.quality.steps / STEPS_A_PANEL));
-    const state = `${[medium.version, baked.loaded, !others.length]}`;
+    const state = JSON.stringify([medium.version, baked.loaded, !others.length, lights.defines]);
     if (state !== this.#built) this.#build(others.length > 0);
     this.#built = state;
     turn.rasterise(this.#meshes);
@@ -80,7 +80,7 @@ export class Analytic implements Technique {
 
   /** Volumes that need the same shader are instances of one mesh. Materials that are still wanted are kept. */
   #build(anyUnheld: boolean): void {
-    const { medium, baked } = this.#sources;
+    const { medium, lights, baked } = this.#sources;
     const GREY = medium.volumes.every(({ extinction }) => new Set(extinction).size === 1);
     const batches = new Map<string, Volume[]>();
     for (const volume of medium.volumes) {
@@ -88,6 +88,7 @@ export class Analytic implements Technique {
       const DENSE = Math.max(...volume.extinction) > 0;
       const key = JSON.stringify({
         ...medium.defines,
+        ...lights.defines,
         KINDS: kindOf(light ? { ...volume, softness: volume.softness || +!DENSE } : volume),
         BOUNDED: volume.bounded,
         DENSE,

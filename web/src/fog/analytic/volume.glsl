@@ -15,7 +15,7 @@ uniform int liveSuns, liveCount;
 uniform float panel;
 
 TyLight liveLight(int index) {
-  return tyLightAt(int(texelFetch(liveLights, ivec2(index, 0), 0).r));
+  return tyLightAt(int(texelFetch(liveLights, ivec2(0, index), 0).r));
 }
 
 // The optical depth that stands for the fading of directed light, which may brighten toward where it comes from.
@@ -67,7 +67,7 @@ vec3 fromDense(TyRay ray, TySpan span, vec2 inside, vec3 directed) {
     // About the middle of the light that gets out of the stretch.
     float middle = 1.0 / (1.0 + length(vec2(1, last[part].g - first[part].g)));
     vec3 point = ray.origin + ray.direction * mix(starts[part], ends[part], middle);
-    around += ownScattering.rgb * tyAmbientInscatter(point, ray.direction, ownScattering.w);
+    around += ownScattering.rgb * tyAmbientInscatter(ray.direction, ownScattering.w);
 #ifdef BOUNCED
     around += ownScattering.rgb * tyBakedInscatter(point, ray.direction, ownScattering.w);
 #endif

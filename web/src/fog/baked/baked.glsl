@@ -26,7 +26,7 @@ vec3 tyBakedPlace(vec3 p, int kind) {
     ivec3 cell = ivec3(at);
     uint packed = tyBakedEntry((7 << 15) + (slot << 6 | cell.x << 4 | cell.y << 2 | cell.z));
     vec3 cuts = vec3(uvec3(packed, packed >> 8, packed >> 16) & 255u);
-    at = mix(at, floor(at) + step((cuts - 1.0) / 254.0, fract(at)), greaterThan(cuts, vec3(0.0)));
+    at = mix(at, floor(at) + step((cuts - 1.0) / 254.0, fract(at)), greaterThan(cuts, vec3(0)));
   }
   return vec3(slot & 31, slot >> 5 & 31, slot >> 10) * 5.0 + at + 0.5;
 }
@@ -39,7 +39,7 @@ vec3 tyBakedTexel(vec3 place) {
 vec3 tyBakedIrradiance(vec3 p, vec3 normal) {
   vec3 shares = max(abs(normal) - 0.3, 0.0);
   shares *= shares / dot(shares, shares);
-  vec3 light = vec3(0.0);
+  vec3 light = vec3(0);
   // Most surfaces face along one axis, and then the loop runs once. A NaN ends it too.
   do {
     int axis = shares.x > 0.0 ? 0 : shares.y > 0.0 ? 1 : 2;
@@ -53,7 +53,7 @@ vec3 tyBakedIrradiance(vec3 p, vec3 normal) {
 // Nits that fog of this anisotropy sends back along a ray, for each unit of scattering.
 // The light in the air is taken as one Henyey-Greenstein lobe, and scattering multiplies the two mean cosines.
 vec3 tyBakedInscatter(vec3 p, vec3 rayDirection, float g) {
-  if (tyBakedScale.x == 0.0) return vec3(0.0);
+  if (tyBakedScale.x == 0.0) return vec3(0);
   vec3 place = tyBakedPlace(p, 6);
   vec3 source = g * tyBakedTexel(place + vec3(5.0, 0.0, 0.0));
   float squared = dot(source, source);

@@ -1,5 +1,7 @@
 /** Reads a chunk of baked light, as `bake/light/chunks.py` writes it. */
 
+import { gunzip } from "../voxel/unpack";
+
 export const AIR = 6;
 export const NODES = 125;
 export const CELLS = 64;
@@ -15,8 +17,7 @@ export interface Brick {
 }
 
 export async function readChunk(gzipped: BufferSource): Promise<Brick[]> {
-  const stream = new Blob([gzipped]).stream().pipeThrough(new DecompressionStream("gzip"));
-  const buffer = await new Response(stream).arrayBuffer();
+  const { buffer } = await gunzip(gzipped, "a file of baked light");
   const [count, nodes] = new Uint32Array(buffer, 0, 2);
   const heads = new Uint16Array(buffer, 8, 5 * count);
   const known = new Uint8Array(buffer, 8 + 10 * count);

@@ -1,14 +1,5 @@
-import {
-  Data3DTexture,
-  DataTexture,
-  DataUtils,
-  HalfFloatType,
-  LinearFilter,
-  RedIntegerFormat,
-  UnsignedIntType,
-  Vector2,
-  Vector4,
-} from "three";
+import { type Data3DTexture, DataTexture, DataUtils, RedIntegerFormat, UnsignedIntType, Vector2, Vector4 } from "three";
+import { volumeTexture } from "../voxel/unpack";
 import bakedGlsl from "./baked.glsl";
 import { AIR, type Brick, CELLS, NODES, readChunk } from "./chunk";
 
@@ -38,34 +29,34 @@ export class BakedLight {
   /** Rises with each change. */
   version = 0;
   onChange?: () => void;
-  private layout?: LightLayout;
-  private shown?: LightLayout;
-  private slots = new Map<string, number>();
-  private nextSlot = 0;
-  private lastSlot = 0;
-  private nextBranch = 0;
+  #layout?: LightLayout;
+  #shown?: LightLayout;
+  #slots = new Map<string, number>();
+  #nextSlot = 0;
+  #lastSlot = 0;
+  #nextBranch = 0;
 
   /** Whether any light has arrived. */
   get loaded(): boolean {
-    return !!this.shown;
+    return !!this.#shown;
   }
 
   /** Begins another bake. The last one's light stays until the first chunk of this one is accepted. */
   setLayout(layout: LightLayout): void {
-    this.layout = { ...layout };
+    this.#layout = { ...layout };
   }
 
   /** Takes a chunk's file as it is, still compressed. A chunk may be sent again, improved. */
   async accept(bytes: BufferSource): Promise<void> {
-    const { layout } = this;
+    const layout = this.#layout;
     if (!layout) throw new Error("Tyndall: give the baked light its layout before its chunks.");
     const bricks = await readChunk(bytes);
-    if (layout !== this.layout) return;
-    if (layout !== this.shown) this.begin(layout);
+    if (layout !== this.#layout) return;
+    if (layout !== this.#shown) this.#begin(layout);
     const scale = this.uniforms.tyBakedScale.value;
     // Half floats span nine orders, so the first light to arrive sets where they lie.
     scale.x ||= bricks.reduce((most, brick) => Math.max(most, ...brick.values.filter((_, at) => at % 6 < 3)), 0) / 256;
-    for (const brick of bricks) this.store(brick, scale.x || 1);
+    for (const brick of bricks) this.#store(brick, scale.x || 1);
     this.uniforms.tyBakedIndex.value.needsUpdate = this.uniforms.tyBakedAtlas.value.needsUpdate = true;
     this.version++;
     this.onChange?.();
@@ -73,38 +64,38 @@ export class BakedLight {
 
   /** Back to no light at all. */
   clear(): void {
-    this.layout = this.shown = undefined;
+    this.#layout = this.#shown = undefined;
     this.uniforms.tyBakedScale.value.x = 0;
     this.version++;
     this.onChange?.();
   }
 
   dispose(): void {
-    this.layout = undefined;
+    this.#layout = undefined;
     this.uniforms.tyBakedIndex.value.dispose();
     this.uniforms.tyBakedAtlas.value.dispose();
   }
 
-  private begin(layout: LightLayout): void {
+  #begin(layout: LightLayout): void {
     const { uniforms } = this;
     const layers = Math.ceil((layout.slots + 2) / 1024);
     this.dispose();
-    this.layout = this.shown = layout;
-    this.slots.clear();
+    this.#layout = this.#shown = layout;
+    this.#slots.clear();
     // The first two slots stay black, for wherever no brick has arrived.
-    this.nextSlot = 2;
-    this.lastSlot = 1024 * layers;
-    this.nextBranch = CUTS + CELLS * 1024 * layers;
+    this.#nextSlot = 2;
+    this.#lastSlot = 1024 * layers;
+    this.#nextBranch = CUTS + CELLS * 1024 * layers;
     uniforms.tyBakedAtlas.value = atlasTexture(layers);
-    uniforms.tyBakedIndex.value = indexTexture(this.nextBranch / 1024 + 8 * layers);
+    uniforms.tyBakedIndex.value = indexTexture(this.#nextBranch / 1024 + 8 * layers);
     uniforms.tyBakedCube.value.fromArray([...layout.corner, 1 / layout.side]);
     uniforms.tyBakedScale.value.set(0, 1 / (5 * layers));
   }
 
-  private store({ kind, level, place, values, cuts }: Brick, scale: number): void {
+  #store({ kind, level, place, values, cuts }: Brick, scale: number): void {
     const key = `${kind},${level},${place}`;
-    const slot = this.slots.get(key) ?? this.claim(kind);
-    this.slots.set(key, slot);
+    const slot = this.#slots.get(key) ?? this.#claim(kind);
+    this.#slots.set(key, slot);
     const atlas = this.uniforms.tyBakedAtlas.value.image.data as Uint16Array;
     const corner = 5 * ((slot & 31) + 160 * ((slot >> 5) & 31) + 25600 * (slot >> 10));
     for (let node = 0; node < NODES; node++) {
@@ -114,24 +105,24 @@ export class BakedLight {
         if (kind === AIR) atlas[texel + 20 + channel] = DataUtils.toHalfFloat(values[6 * node + 3 + channel]);
       }
     }
-    this.index.set(cuts, CUTS + CELLS * slot);
-    this.enter(kind, level, place, slot + (level << 16) + (cuts.some(Boolean) ? HAS_CUTS : 0));
+    this.#index.set(cuts, CUTS + CELLS * slot);
+    this.#enter(kind, level, place, slot + (level << 16) + (cuts.some(Boolean) ? HAS_CUTS : 0));
   }
 
   /** A brick of air has its directions in the slot beside it, so those are given out in pairs from the other end. */
-  private claim(kind: number): number {
-    if (kind !== AIR) return this.nextSlot++;
-    this.lastSlot -= 2;
-    return this.lastSlot;
+  #claim(kind: number): number {
+    if (kind !== AIR) return this.#nextSlot++;
+    this.#lastSlot -= 2;
+    return this.#lastSlot;
   }
 
-  private get index(): Uint32Array {
+  get #index(): Uint32Array {
     return this.uniforms.tyBakedIndex.value.image.data as Uint32Array;
   }
 
   /** Makes the index lead to a brick, but for where it already leads to a finer one. */
-  private enter(kind: number, level: number, place: number[], entry: number): void {
-    const { index } = this;
+  #enter(kind: number, level: number, place: number[], entry: number): void {
+    const index = this.#index;
     const cover = (at: number): void => {
       if (index[at] >= BRANCH) for (let octant = 0; octant < 8; octant++) cover(index[at] - BRANCH + octant);
       else if (((index[at] >> 16) & 15) <= level) index[at] = entry;
@@ -151,9 +142,9 @@ export class BakedLight {
     let at = top(x >> below, y >> below, z >> below);
     while (below--) {
       if (index[at] < BRANCH) {
-        index.fill(index[at], this.nextBranch, this.nextBranch + 8);
-        index[at] = BRANCH + this.nextBranch;
-        this.nextBranch += 8;
+        index.fill(index[at], this.#nextBranch, this.#nextBranch + 8);
+        index[at] = BRANCH + this.#nextBranch;
+        this.#nextBranch += 8;
       }
       at = index[at] - BRANCH + ((((x >> below) & 1) << 2) | (((y >> below) & 1) << 1) | ((z >> below) & 1));
     }
@@ -170,9 +161,5 @@ function indexTexture(rows: number): DataTexture {
 /** A layer holds 32 x 32 bricks. With none, the atlas is one black texel. */
 function atlasTexture(layers: number): Data3DTexture {
   const [side, depth] = layers ? [160, 5 * layers] : [1, 1];
-  const texture = new Data3DTexture(new Uint16Array(4 * side * side * depth), side, side, depth);
-  texture.type = HalfFloatType;
-  texture.minFilter = texture.magFilter = LinearFilter;
-  texture.needsUpdate = true;
-  return texture;
+  return volumeTexture(new Uint16Array(4 * side * side * depth), [side, side, depth]);
 }

@@ -75,6 +75,12 @@ export class Cards {
     this.onChange?.();
   }
 
+  clear(): void {
+    this.#awaited = undefined;
+    this.geometry.instanceCount = 0;
+    this.bounds.makeEmpty();
+  }
+
   dispose(): void {
     this.#awaited = undefined;
     this.uniforms.tyCardPictures.value.dispose();

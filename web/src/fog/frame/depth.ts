@@ -16,15 +16,16 @@ import type { Draw } from "./hooks";
 
 export class DepthPass {
   /** For each `side`, a stand-in for the materials that draw a mesh just where its vertices are. */
-  readonly #plain = ([0, 1, 2] as const).map((side) => new MeshBasicMaterial({ side, fog: false }));
+  readonly #plain = ([0, 1, 2] as const).map((side) => new MeshBasicMaterial({ side, fog: false, precision: "highp" }));
 
   /** `draw` must give a material the program that it has in the picture itself, or it would be compiled twice. */
   draw(renderer: WebGLRenderer, scene: Scene, camera: Camera, eye: Eye, items: RenderItem[], draw: Draw): void {
     renderer.setRenderTarget(eye.depth);
     renderer.state.buffers.depth.setMask(true);
     renderer.clearDepth();
-    for (const { object, geometry, material, group } of items) {
-      if (!geometry || !hides(material) || !object.layers.test(camera.layers)) continue;
+    for (const item of items) {
+      const { object, geometry, material, group } = item;
+      if (!geometry || !hides(item) || !object.layers.test(camera.layers)) continue;
       const drawn = (object as Mesh).isMesh && isPlain(material) ? this.#plain[material.side] : material;
       // A batch culls its instances here.
       if ((object as BatchedMesh).isBatchedMesh)
@@ -42,9 +43,9 @@ export class DepthPass {
   }
 }
 
-/** Whether an opaque material ends the columns that meet it. */
-export function hides(material: Material): boolean {
-  return material.depthWrite && material.depthTest;
+/** Whether an opaque thing ends the columns that meet it. Points and lines are sized in pixels, and would swell. */
+export function hides({ object, material }: RenderItem): boolean {
+  return material.depthWrite && material.depthTest && !("isPoints" in object || "isLine" in object);
 }
 
 function isPlain(material: Material): boolean {

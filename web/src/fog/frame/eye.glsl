@@ -36,8 +36,8 @@ TyRay tyRay() {
   ray.slice = floor(gl_FragCoord.y / tyFroxels.y);
   ray.uv = gl_FragCoord.xy / tyFroxels.xy - vec2(0.0, ray.slice);
   vec2 across = tyAcross(ray.uv);
-  ray.origin = (tyWorldFromView * vec4(tyOrthographic ? vec3(across, -tyFilm.x) : vec3(0.0), 1.0)).xyz;
-  ray.direction = normalize(mat3(tyWorldFromView) * vec3(tyOrthographic ? vec2(0.0) : across, -1.0));
+  ray.origin = (tyWorldFromView * vec4(tyOrthographic ? vec3(across, -tyFilm.x) : vec3(0), 1.0)).xyz;
+  ray.direction = normalize(mat3(tyWorldFromView) * vec3(tyOrthographic ? vec2(0) : across, -1.0));
   ray.surface = tySurfaceAt(ray.uv);
   float stride = tyProgress(ray.surface) / tyFroxels.z;
   ray.near = tyDistance(ray.slice * stride);

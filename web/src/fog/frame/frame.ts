@@ -36,8 +36,9 @@ export interface Plan {
   readonly lighting: Provider;
 }
 
-/** An eye that has sat out this many renders is freed. */
+/** An eye that has sat out this many renders is freed; sooner in a crowd, such as resizing leaves behind. */
 const PATIENCE = 16;
+const CROWD = 6;
 let frames = 0;
 
 export class Frame {
@@ -103,7 +104,7 @@ export class Frame {
         this.#nesting--;
         leave?.();
         for (const [key, eye] of this.#eyes) {
-          if (nesting || eye.idle++ < PATIENCE) continue;
+          if (nesting || eye.idle++ < (this.#eyes.size > CROWD ? CROWD : PATIENCE)) continue;
           eye.dispose();
           this.#eyes.delete(key);
         }
@@ -145,19 +146,24 @@ export class Frame {
         Object.assign(eye.depth, { isXRRenderTarget: isShown(target) });
         eye.depth.texture.colorSpace = target ? target.texture.colorSpace : renderer.outputColorSpace;
         this.#depth.draw(renderer, scene, camera, eye, list.opaque, draw);
-        this.#layers.draw(renderer, scene, eye, plan.quality, plan.techniques);
+        this.#layers.draw(renderer, eye, plan.quality, plan.techniques);
         return eye;
       });
     } finally {
       [xr.enabled, info.autoReset, renderer.autoClear] = flags;
       renderer.setRenderTarget(target, ...place);
       renderer.state.viewport(viewport);
+      // A tiled GPU may forget a headset's cleared depth while other targets are drawn.
+      if (target && isShown(target) && autoClear) {
+        renderer.state.buffers.depth.setMask(true);
+        renderer.clearDepth();
+      }
     }
   }
 
   /** A column needs slices only if something stands part of the way along it, or techniques must be interleaved. */
   #slicesFor({ opaque, transparent, transmissive }: WebGLRenderList, { techniques, quality }: Plan): number {
-    const ghosts = opaque.some(({ material }) => !hides(material) && takesFog(material) && !isBackground(material));
+    const ghosts = opaque.some((item) => !hides(item) && takesFog(item.material) && !isBackground(item.material));
     const mixed = techniques.filter((technique) => !technique.seen).length > 1;
     this.#sliced = mixed || ghosts || transparent.length || transmissive.length ? 100 : this.#sliced - 1;
     this.#everSliced ||= this.#sliced > 0;

@@ -3,9 +3,10 @@
 layout(location = 0) out vec4 tyLightOut;
 layout(location = 1) out vec4 tyDepthOut;
 
-// Within the range of a half float. A comparison with NaN is false, so NaN becomes 0.
+// Within the range of a half float. NaN and negatives become 0. They are told by their bits, as a compiler may assume
+// that there is no NaN.
 vec3 tyStorable(vec3 value, float most) {
-  return mix(vec3(0.0), min(value, most), greaterThan(value, vec3(0.0)));
+  return mix(vec3(0), min(value, most), lessThanEqual(floatBitsToUint(value), uvec3(255 << 23)));
 }
 
 // Give this froxel the nits that leave its near face toward the eye, and its optical depth. Both alphas are the

@@ -1,6 +1,6 @@
 /** Gives each technique its turn at an eye, then mixes and sums what they drew. */
 
-import type { Material, Scene, Texture, WebGLRenderer, WebGLRenderTarget } from "three";
+import type { Material, Texture, WebGLRenderer, WebGLRenderTarget } from "three";
 import type { Quality } from "../quality";
 import type { Technique } from "../technique";
 import type { Eye, EyeUniforms } from "./eye";
@@ -23,7 +23,7 @@ export class Layers {
     this.#sum = passMaterial(sum, [view, { uniforms: this.#uniforms }]);
   }
 
-  draw(renderer: WebGLRenderer, scene: Scene, eye: Eye, quality: Quality, techniques: Technique[]): void {
+  draw(renderer: WebGLRenderer, eye: Eye, quality: Quality, techniques: Technique[]): void {
     const { tyNoisy, tyLayers, tySeen } = this.#uniforms;
     const fill = (target: WebGLRenderTarget, material: Material) => {
       this.#screen.material = material;
@@ -37,7 +37,6 @@ export class Layers {
       clear(renderer, target);
       technique.draw({
         renderer,
-        scene,
         eye,
         quality,
         fill: (material) => fill(target, material),

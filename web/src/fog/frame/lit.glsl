@@ -3,6 +3,10 @@ uniform mat4 tyWorldFromView;
 
 #ifdef TY_BAKED
 #include "../baked/baked.glsl"
+#ifndef USE_LIGHTMAP
+// The bake holds the light of rect lights too.
+#undef RE_Direct_RectArea
+#endif
 #endif
 
 #ifdef TY_DIMMING

@@ -12,12 +12,15 @@ import {
 } from "three";
 import type { Provider } from "../technique";
 
+/** The vertex shader of a `screenMesh`. */
+export const SCREEN = "void main(){gl_Position=vec4(position,1.);}";
+
 /** A material for a technique's pass: GLSL 3, highp, with no depth test and, unless given, no blending. */
 export function passMaterial(fragmentShader: string, providers: Provider[], more: ShaderMaterialParameters = {}) {
   return new ShaderMaterial({
     glslVersion: GLSL3,
     precision: "highp",
-    vertexShader: "void main(){gl_Position=vec4(position,1.);}",
+    vertexShader: SCREEN,
     fragmentShader,
     depthTest: false,
     depthWrite: false,

@@ -28,7 +28,7 @@ vec3 glow(TyRay ray, Stretch stretch, vec3 emission, float jitter) {
 #ifdef BAKED
     vec3 around = tyBakedInscatter(p, ray.direction, stretch.scattering.w);
 #else
-    vec3 around = tyAmbientInscatter(p, ray.direction, stretch.scattering.w);
+    vec3 around = tyAmbientInscatter(ray.direction, stretch.scattering.w);
 #endif
     vec3 weight = seenAt(ray, stretch, at.x, vec3(0)) * at.y;
     light += weight * (emission + stretch.scattering.rgb * around);

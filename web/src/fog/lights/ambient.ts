@@ -1,6 +1,5 @@
 /** Light from all round, as `tyAmbientLight` holds it: columns for its growth along X, Y and Z, then its mean. */
 import {
-  DataUtils,
   HalfFloatType,
   type HemisphereLight,
   type LightProbe,
@@ -59,12 +58,14 @@ function measure(renderer: WebGLRenderer, { environment, environmentRotation }: 
   const scene = Object.assign(new Scene(), { environment, environmentRotation }).add(camera.add(card));
   const target = new WebGLRenderTarget(1, 1, { type: HalfFloatType, depthBuffer: false });
   const restore = borrow(renderer, target);
+  const gl = renderer.getContext();
   const sides = [0, 1, 2, 3, 4, 5].map((side) => {
-    const texel = new Uint16Array(4);
+    const texel = new Float32Array(4);
     camera.lookAt(new Vector3().setComponent(side % 3, side < 3 ? -1 : 1));
     renderer.render(scene, camera);
-    renderer.readRenderTargetPixels(target, 0, 0, 1, 1, texel);
-    return [...texel.subarray(0, 3)].map((half) => Math.min(DataUtils.fromHalfFloat(half), 6e4));
+    // Floats are all that a device must be able to read from half floats.
+    gl.readPixels(0, 0, 1, 1, gl.RGBA, gl.FLOAT, texel);
+    return [...texel.subarray(0, 3)].map((nits) => Math.min(nits, 6e4));
   });
   restore();
   for (const held of [target, card.geometry, card.material]) held.dispose();

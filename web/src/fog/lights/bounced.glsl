@@ -3,11 +3,7 @@
 #if defined(TY_BAKED) && !defined(USE_LIGHTMAP)
 vec3 tyPoint = (tyWorldFromView * vec4(geometryPosition, 1)).xyz, tyFacing = normalize(mat3(tyWorldFromView) * nonPerturbedNormal);
 irradiance = tyBakedIrradiance(tyPoint, tyFacing);
-#ifdef STANDARD
-iblIrradiance = irradiance;
-irradiance = vec3(0);
-#ifndef USE_ENVMAP
+#if defined(STANDARD) && !defined(USE_ENVMAP)
 radiance = tyBakedRadiance(tyPoint + 0.01 * tyFacing, normalize(mat3(tyWorldFromView) * reflect(-geometryViewDir, geometryNormal)));
-#endif
 #endif
 #endif

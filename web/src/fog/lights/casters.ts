@@ -139,6 +139,7 @@ export class Casters {
   #created(pane: boolean, custom?: Material): MeshDepthMaterial {
     // Panes multiply what passes, and keep the least depth.
     const material = new MeshDepthMaterial({
+      precision: "highp",
       side: DoubleSide,
       forceSinglePass: true,
       transparent: pane,

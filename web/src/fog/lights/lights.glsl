@@ -95,6 +95,6 @@ vec3 tyAmbient(vec3 normal) {
 }
 
 // What fog of this anisotropy scatters of them back along a ray, in nits.
-vec3 tyAmbientInscatter(vec3 point, vec3 direction, float anisotropy) {
+vec3 tyAmbientInscatter(vec3 direction, float anisotropy) {
   return max(tyAmbient(1.5 * anisotropy * direction), 0.0);
 }

@@ -1,16 +1,6 @@
 /** Gathers a scene's three.js lights into one table, and their shadows into one atlas. */
-import {
-  type Camera,
-  DataTexture,
-  FloatType,
-  type Light,
-  Matrix4,
-  type Mesh,
-  RGBAFormat,
-  type Scene,
-  Vector3,
-  type WebGLRenderer,
-} from "three";
+import { type Camera, type Light, Matrix4, type Mesh, type Scene, Vector3, type WebGLRenderer } from "three";
+import { Rows } from "../rows";
 import { addAmbient, Environment } from "./ambient";
 import { Atlas } from "./atlas";
 import { Casters } from "./casters";
@@ -40,11 +30,8 @@ export class Lights {
   #atlas = new Atlas();
   #casters = new Casters();
   #environment = new Environment();
-  #canvas?: HTMLCanvasElement;
-  /** What is freed while the context is lost is made anew when it is back. */
-  #lost = () => this.dispose();
   readonly uniforms = {
-    tyLightTable: { value: tableOf(1) },
+    tyLightTable: new Rows(FIELDS),
     tyLightCount: { value: 0 },
     tyAmbientLight: { value: new Matrix4() },
     ...this.#atlas.uniforms,
@@ -53,8 +40,6 @@ export class Lights {
   /** Call it once the scene's matrices are up to date. */
   update(renderer: WebGLRenderer, scene: Scene, camera: Camera): void {
     if (this.frozen || renderer.getContext().isContextLost()) return;
-    this.#canvas = renderer.domElement;
-    this.#canvas.addEventListener("webglcontextlost", this.#lost);
     const lamps: Lamp[] = [];
     const meshes: Mesh[] = [];
     const ambient = this.uniforms.tyAmbientLight.value.elements.fill(0);
@@ -82,31 +67,19 @@ export class Lights {
     const size = pack(blocks, Math.min(3 * this.resolution, renderer.capabilities.maxTextureSize));
     const viewer = this.focus ?? new Vector3().setFromMatrixPosition(camera.matrixWorld);
     const shadows = new Map(blocks.map((block) => [block.lamp, tilesOf(block, viewer)]));
-    this.#write(lamps.map((lamp) => [...rowOf(lamp), ...(shadows.get(lamp)?.fields ?? [0, 0, 0, 0, ...lamp.across])]));
+    this.uniforms.tyLightTable.write(
+      lamps.map((lamp) => [...rowOf(lamp), ...(shadows.get(lamp)?.fields ?? [0, 0, 0, 0, ...lamp.across])]),
+    );
     const tiles: Tile[] = [...shadows.values()].flatMap((shadow) => shadow.tiles);
     this.#atlas.draw(renderer, tiles, this.#casters, ...size);
   }
 
+  /** The next update makes all anew, as after a lost context. */
   dispose(): void {
-    this.#canvas?.removeEventListener("webglcontextlost", this.#lost);
     this.#atlas.dispose();
     this.#casters.gather([]);
     this.uniforms.tyLightTable.value.dispose();
   }
-
-  #write(rows: number[][]): void {
-    const uniform = this.uniforms.tyLightTable;
-    if (rows.length > uniform.value.image.height) {
-      uniform.value.dispose();
-      uniform.value = tableOf(rows.length);
-    }
-    for (const [index, row] of rows.entries()) (uniform.value.image.data as Float32Array).set(row, 4 * FIELDS * index);
-    uniform.value.needsUpdate = true;
-  }
-}
-
-function tableOf(rows: number): DataTexture {
-  return new DataTexture(new Float32Array(4 * FIELDS * rows), FIELDS, rows, RGBAFormat, FloatType);
 }
 
 /** Fields 0 to 3, as `tyLightAt` reads them. */

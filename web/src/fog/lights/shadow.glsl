@@ -15,6 +15,11 @@ const float tyShadowClearance = 1.65;
 const float tyShadowClearance = 1.5;
 #endif
 
+// Not textureLod: Direct3D takes gradients for that, and so must unroll every loop around it.
+float tyShadowTap(vec3 probe) {
+  return textureGrad(tyShadowAtlas, probe, vec2(0), vec2(0));
+}
+
 // The share of a light that reaches a point. Give a surface's true normal, on the lit side, or zero in fog.
 vec3 tyShadow(TyLight light, vec3 point, vec3 normal) {
   // The corner of the light's first tile and a tile's side, in texels. Then its zoom; a cube's is known, so it has
@@ -59,11 +64,11 @@ vec3 tyShadow(TyLight light, vec3 point, vec3 normal) {
   vec3 probe = vec3(place, abs(tyShadowLayout.z - depth));
 #ifdef TY_SMOOTH_SHADOWS
   vec3 aside = vec3(0.5 * tyShadowLayout.xy, 0), other = aside * vec3(1, -1, 0);
-  float open = textureLod(tyShadowAtlas, probe + aside, 0.0) + textureLod(tyShadowAtlas, probe - aside, 0.0);
-  open += textureLod(tyShadowAtlas, probe + other, 0.0) + textureLod(tyShadowAtlas, probe - other, 0.0);
+  float open = tyShadowTap(probe + aside) + tyShadowTap(probe - aside);
+  open += tyShadowTap(probe + other) + tyShadowTap(probe - other);
   vec3 share = vec3(smoothstep(0.5, 3.5, open));
 #else
-  vec3 share = vec3(textureLod(tyShadowAtlas, probe, 0.0));
+  vec3 share = vec3(tyShadowTap(probe));
 #endif
   if (tyShadowLayout.w > 0.0) {
     vec4 pane = textureLod(tyShadowTint, place, 0.0);

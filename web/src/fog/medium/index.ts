@@ -1,6 +1,7 @@
 /** Analytic fog as a table that shaders read. */
 
-import { Box3, DataTexture, FloatType, Matrix3, RGBAFormat, Vector3 } from "three";
+import { Box3, Matrix3, Vector3 } from "three";
+import { Rows } from "../rows";
 import type { FogKeys, Vector } from "./keys";
 import source from "./medium.glsl";
 import { FOG_TYPES, readVolume, type Volume } from "./volume";
@@ -17,27 +18,21 @@ const SOFT = 64;
 
 export class Medium {
   readonly uniforms = {
-    tyVolumes: { value: table(1) },
+    tyVolumes: new Rows(TEXELS),
     tyDenseCount: { value: 0 },
     tyFewVolumes: { value: new Float32Array(4 * (TEXELS * FEW + 1)) },
   };
   /** Optional. They fit a shader to the present fog, so one that takes them is rebuilt when they change. */
-  defines: Record<string, number> = {};
+  defines: Record<string, number> = { TY_FOG_KINDS: 0, TY_FEW_FOGS: 0 };
   /** Those with density, in the order of the table's rows, and then those with only light. */
   volumes: Volume[] = [];
   /** Around the solids that have density. */
   readonly bounds = new Box3();
   /** Whether some fog with density is uniform or height fog, and so goes on past `bounds`. */
   endless = false;
-  /** Whether some volume carries its own light. */
-  fitted = false;
   /** Grows with every change. */
   version = 0;
-  private scale = 1;
-
-  constructor(fogs: FogKeys | readonly FogKeys[] = []) {
-    this.set(fogs);
-  }
+  #scale = 1;
 
   /** Replaces the fog, moved so that `origin` comes to zero. Bad keys throw, and leave it as it was. */
   set(fogs: FogKeys | readonly FogKeys[], origin: Vector = [0, 0, 0]): void {
@@ -52,45 +47,35 @@ export class Medium {
     if (dense.length <= FEW) this.defines.TY_FEW_FOGS = dense.length;
     if (dense.length === 1) this.defines.TY_ONE_FOG = 1;
     this.endless = dense.some((volume) => !volume.bounded);
-    this.fitted = volumes.some((volume) => volume.light);
     this.bounds.makeEmpty();
     for (const { bounded, worldFromLocal } of dense) {
       if (bounded)
         this.bounds.union(new Box3().expandByPoint(new Vector3()).expandByScalar(1).applyMatrix4(worldFromLocal));
     }
-    this.upload();
+    this.#upload();
   }
 
   /** Multiplies every density, and the light that volumes carry. */
   get densityScale(): number {
-    return this.scale;
+    return this.#scale;
   }
 
   set densityScale(scale: number) {
-    this.scale = scale;
-    this.upload();
+    this.#scale = scale;
+    this.#upload();
   }
 
   dispose(): void {
     this.uniforms.tyVolumes.value.dispose();
   }
 
-  private upload(): void {
+  #upload(): void {
     const { tyVolumes, tyFewVolumes, tyDenseCount } = this.uniforms;
-    const rows = this.volumes.slice(0, tyDenseCount.value).map((volume) => rowOf(volume, this.scale));
-    if (tyVolumes.value.image.height < rows.length) {
-      this.dispose();
-      tyVolumes.value = table(rows.length);
-    }
-    (tyVolumes.value.image.data as Float32Array).set(rows.flat());
-    tyVolumes.value.needsUpdate = true;
+    const rows = this.volumes.slice(0, tyDenseCount.value).map((volume) => rowOf(volume, this.#scale));
+    tyVolumes.write(rows);
     tyFewVolumes.value.set(rows.slice(0, FEW).flat());
     this.version++;
   }
-}
-
-function table(rows: number): DataTexture {
-  return new DataTexture(new Float32Array(4 * TEXELS * rows), TEXELS, rows, RGBAFormat, FloatType);
 }
 
 /** Its bits among a span's `kinds`. */

@@ -64,25 +64,25 @@ const BRIGHTEST = 1e15;
 
 /** Reads one table's keys. Whatever was never asked for is an unknown key. */
 export class Table {
-  private readonly known: string[] = [];
-  private readonly keys: Record<string, unknown>;
+  readonly #known: string[] = [];
+  readonly #keys: Record<string, unknown>;
 
   constructor(
     keys: unknown,
     readonly path: string,
   ) {
     if (!keys || typeof keys !== "object" || Array.isArray(keys)) this.refuse("", "an object of keys", keys);
-    this.keys = keys as Record<string, unknown>;
+    this.#keys = keys as Record<string, unknown>;
   }
 
-  refuse(key: string, wanted: string, value: unknown = this.keys[key]): never {
+  refuse(key: string, wanted: string, value: unknown = this.#keys[key]): never {
     const shown = typeof value === "number" ? value : JSON.stringify(value);
     throw new Error(`Tyndall: ${this.path}${key && `.${key}`} should be ${wanted}, not ${shown}.`);
   }
 
   get(key: string): unknown {
-    this.known.push(key);
-    return this.keys[key] ?? undefined;
+    this.#known.push(key);
+    return this.#keys[key] ?? undefined;
   }
 
   /** Whether the second of two keys that say one thing is the one given. */
@@ -119,9 +119,9 @@ export class Table {
   }
 
   close(): void {
-    for (const key in this.keys) {
-      if (!this.known.includes(key) && this.keys[key] != null) {
-        throw new Error(`Tyndall: ${this.path}.${key} is unknown. The keys: ${[...new Set(this.known)].join(", ")}.`);
+    for (const key in this.#keys) {
+      if (!this.#known.includes(key) && this.#keys[key] != null) {
+        throw new Error(`Tyndall: ${this.path}.${key} is unknown. The keys: ${[...new Set(this.#known)].join(", ")}.`);
       }
     }
   }

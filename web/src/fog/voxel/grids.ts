@@ -62,7 +62,7 @@ export class Grids {
 
   clear(): void {
     this.#awaited = undefined;
-    this.#show(volumeTexture());
+    if (this.layout) this.#show(volumeTexture());
   }
 
   dispose(): void {

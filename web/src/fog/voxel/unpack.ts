@@ -3,11 +3,12 @@
 import { Data3DTexture, DataUtils, HalfFloatType, LinearFilter } from "three";
 import type { VoxelLevel } from "./layout";
 
-/** Unzips a baked file, which must then be `length` bytes long. */
-export async function gunzip(file: BlobPart, name: string, length: number): Promise<Uint8Array> {
+/** Unzips a baked file, which must then be `length` bytes long, if that is known. */
+export async function gunzip(file: BlobPart, name: string, length?: number): Promise<Uint8Array> {
   const stream = new Blob([file]).stream().pipeThrough(new DecompressionStream("gzip"));
   const bytes = await new Response(stream).arrayBuffer().catch(() => undefined);
-  if (bytes?.byteLength !== length) throw new Error(`Tyndall: ${name} is cut off or damaged.`);
+  if (!bytes || (length ?? bytes.byteLength) !== bytes.byteLength)
+    throw new Error(`Tyndall: ${name} is cut off or damaged.`);
   return new Uint8Array(bytes);
 }
 

@@ -88,7 +88,10 @@ export class Shading {
     const { maxTextures } = this.renderer.capabilities;
     const material = surfaceMaterial(description, textures, geometry, this.#shared, maxTextures);
     this.#materials.add(material);
-    material.addEventListener("dispose", () => this.#materials.delete(material));
+    // The fog disposes of every material when the context is lost, and those are drawn again.
+    material.addEventListener("dispose", () => {
+      if (!this.renderer.getContext().isContextLost()) this.#materials.delete(material);
+    });
     this.changed();
     return material;
   }

@@ -25,7 +25,7 @@ uniform float bounces;
 float pictured = 0.0;
 
 #ifdef PROBED
-vec3 fromProbe(vec3 origin, vec3 direction, float rough) {
+vec3 fromProbe(vec3 origin, vec3 direction, float width) {
   // Twice: find how far off the things are that lie this way, and aim where the ray reaches that distance.
   vec3 offset = origin - probePlace.xyz, aim = direction;
   float along = dot(offset, direction), aside = dot(offset, offset) - along * along, finest = log2(probePlace.w);
@@ -33,8 +33,6 @@ vec3 fromProbe(vec3 origin, vec3 direction, float rough) {
     float nearness = textureLod(probe, aim, finest - 4.0).a;
     aim = offset * nearness + direction * max(sqrt(max(1.0 - aside * nearness * nearness, 0.0)) - along * nearness, 0.1);
   }
-  // A curved mirror squeezes many texels into a pixel.
-  float width = max(2.0 * rough * rough, 0.4 * length(fwidth(direction)));
   return textureLod(probe, aim, min(finest + log2(width + 1e-6), finest - 1.0)).rgb / gain;
 }
 #endif
@@ -66,9 +64,11 @@ vec3 fromMirror(Point point, vec3 direction, float rough) {
 vec3 seenFrom(vec3 origin, vec3 direction, float rough, vec3 clearance) {
   vec3 light = tyBakedRadiance(origin + clearance, direction);
 #ifdef PROBED
-  pictured = probePlace.w > 0.0 ? smoothstep(0.6, 0.35, rough) : 0.0;
+  pictured = probePlace.w > 0.0 ? 1.0 - smoothstep(0.35, 0.6, rough) : 0.0;
+  // A curved mirror squeezes many texels into a pixel.
+  float width = max(2.0 * rough * rough, 0.4 * length(fwidth(direction)));
   if (pictured > 0.0) {
-    vec3 seen = fromProbe(origin, direction, rough);
+    vec3 seen = fromProbe(origin, direction, width);
     // A probe that stands far off may be in the sun while this is in a cellar. The baked light knows.
     float far = smoothstep(1.0, 4.0, distance(origin, probePlace.xyz) * textureLod(probe, direction, 16.0).a);
     float there = dot(textureLod(probe, direction, 16.0).rgb, vec3(1)) / gain;
@@ -86,7 +86,7 @@ vec3 reflected(Point point, vec3 normal, Facets lobe) {
   vec3 light = seenFrom(point.position, leaning, lobe.roughness, point.face * (0.002 * length(vFromEye)));
 #ifdef MIRRORED
   float offPlane = abs(dot(mirrorPlane, vec4(point.position, 1)));
-  float share = smoothstep(0.9, 0.98, dot(point.face, mirrorPlane.xyz)) * smoothstep(0.6, 0.4, lobe.roughness);
+  float share = smoothstep(0.9, 0.98, dot(point.face, mirrorPlane.xyz)) * (1.0 - smoothstep(0.4, 0.6, lobe.roughness));
   if (mirrorScale.x * share > 0.0 && offPlane < mirrorScale.y) {
     light = mix(light, fromMirror(point, direction, lobe.roughness), share);
     pictured = max(pictured, share);

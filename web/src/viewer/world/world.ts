@@ -66,7 +66,7 @@ export class World {
     const fitted = technique === "realtime" ? lowest || early : technique === "analytic" && this.manifest.has_grids;
     const fit = fitted ? this.fit : undefined;
     this.part("fog", [fit ? this.manifest.fit : this.manifest.fog, this.manifest.origin, outlines], () => {
-      this.fog.set(fit ?? (this.manifest.fog as FogKeys[]), this.manifest.origin);
+      this.fog.setVolumes(fit ?? (this.manifest.fog as FogKeys[]), this.manifest.origin);
       this.outline(outlines);
       return [];
     });

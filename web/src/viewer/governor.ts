@@ -1,6 +1,6 @@
 /** Steps quality and resolution down or up to hold a frame rate. It is fed times and knows no renderer. */
 
-import type { QualityName } from "./quality";
+import type { QualityName } from "../fog";
 
 export interface Step {
   readonly quality: QualityName;
