@@ -15,7 +15,7 @@ _MEMORY_MB = 900
 """The denoiser works in overlapping tiles to stay near this."""
 _MARGIN = 8
 """Pixels that are mirrored around the picture. The network takes what lies outside for black, and darkens its rim."""
-_FEW_SAMPLES = 16
+_FEW_SAMPLES = 64
 """Cleaning the guides first takes four times as long, for some 4% less error. Below this, samples buy more."""
 
 

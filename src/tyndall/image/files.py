@@ -1,5 +1,6 @@
 """Pictures to files."""
 
+import zlib
 from collections.abc import Collection
 from pathlib import Path
 from typing import IO, Any
@@ -14,14 +15,16 @@ from tyndall.spelling import suggestion
 Arrays = dict[str, NDArray[Any]]
 
 _JPEG = {"format": "JPEG", "quality": 95, "subsampling": "4:4:4"}
+# Dither leaves no long matches, so runs alone pack a PNG as well as a search does, and sooner.
 _FOR_LOOKING: dict[str, dict[str, Any]] = {
-    ".png": {"format": "PNG", "compress_level": 3},
+    ".png": {"format": "PNG", "compress_type": zlib.Z_RLE},
     ".jpg": _JPEG,
     ".jpeg": _JPEG,
-    ".webp": {"format": "WEBP", "quality": 95},
+    ".webp": {"format": "WEBP", "quality": 95, "method": 2},
 }
 _RAW = (".exr", ".npz")
 _WEBP_SIDE = 16383
+_WORTH_THREADS = 1 << 20
 
 
 def is_video(path: Path) -> bool:
@@ -55,7 +58,11 @@ def check_picture_path(path: Path, size: tuple[int, int] = (1, 1)) -> None:
 
 
 def write_exr(
-    file: IO[bytes], pixels: NDArray[np.float32], passes: Arrays | None = None, matrices: Arrays | None = None
+    file: IO[bytes],
+    pixels: NDArray[np.float32],
+    passes: Arrays | None = None,
+    matrices: Arrays | None = None,
+    threads: int = 1,
 ) -> None:
     """32-bit RGB, compressed without loss. Each pass is a layer, and each matrix an attribute."""
     import OpenEXR
@@ -66,7 +73,14 @@ def write_exr(
         letters = "Z" if values.ndim == 2 else "XYZ" if name == "normal" else "RGB"
         for letter, plane in zip(letters, np.moveaxis(np.atleast_3d(values), 2, 0), strict=True):
             channels[f"{name}.{letter}"] = np.ascontiguousarray(plane)
-    OpenEXR.File(header | {name: np.ascontiguousarray(m) for name, m in (matrices or {}).items()}, channels).write(file)
+    header |= {name: np.ascontiguousarray(matrix) for name, matrix in (matrices or {}).items()}
+    # The pool is the whole process's, and would not survive a fork, so it is put back as it was.
+    before = OpenEXR.global_thread_count()
+    OpenEXR.set_global_thread_count(max(threads if threads > 1 and pixels.size > _WORTH_THREADS else 0, before))
+    try:
+        OpenEXR.File(header, channels).write(file)
+    finally:
+        OpenEXR.set_global_thread_count(before)
 
 
 def write_npz(file: IO[bytes], pixels: NDArray[np.float32], passes: Arrays, matrices: Arrays) -> None:

@@ -54,7 +54,7 @@ class Frame:
     power: dict[str, float] | None = None
     """For the `forward` method: the lumens emitted, and where they went."""
     threads: int | None = None
-    """The most threads that the denoiser may use; by default, one for each core."""
+    """The most threads that denoising and saving may use; by default, one for each core."""
     clean: bool = False
     """Whether `pixels` are already denoised."""
 
@@ -95,11 +95,13 @@ class Frame:
         suffix = path.suffix.lower()
         shown = None if is_raw(path) else self.display(denoise=denoise, exposure=exposure)
         with replacing(path) as draft, draft.open("wb") as file:
-            if shown is None:
-                matrices = self.camera.matrices() if self.camera else {}
-                (write_exr if suffix == ".exr" else write_npz)(file, self.pixels, self.passes, matrices)
-            else:
+            matrices = self.camera.matrices() if self.camera else {}
+            if shown is not None:
                 write_8_bit(file, shown, suffix)
+            elif suffix == ".exr":
+                write_exr(file, self.pixels, self.passes, matrices, self.threads or os.cpu_count() or 1)
+            else:
+                write_npz(file, self.pixels, self.passes, matrices)
 
     @cached_property
     def _denoised(self) -> "Frame":
