@@ -95,3 +95,13 @@ def test_no_light_passes_a_sheet_that_stands_on_a_wider_floor(page, turn):
     assert look_up(page, IRRADIANCE, (inside * [0, 1, 1] + [2, 0, 0]) @ axes, -axes[0]).mean() < 1e-3 * np.pi
     assert look_up(page, "tyBakedInscatter(p, direction, 0.0)", inside @ axes, UP).mean() < 1e-3
     assert look_up(page, IRRADIANCE, np.array([[3.0, 0, 0]]) @ axes, UP).min() > 0.5
+
+
+def test_what_is_buried_in_a_mound_does_not_darken_the_floor_around_it(page):
+    """Beside a convex mound, more than half of the sky is open."""
+    mounds = [Sphere(position=(x, -0.1, 0), radius=0.4, material="black") for x in (-0.2, 0.2)]
+    bare = floor(sky=Sky(color=1))
+    show(page, bare.updated({"objects": [*bare.objects, *mounds]}), effort=0.2)
+    angles = np.linspace(-1.2, 1.2, 60)
+    around = np.c_[0.2 + 0.45 * np.cos(angles), 0 * angles, 0.45 * np.sin(angles)]
+    assert look_up(page, IRRADIANCE, [*around, *-around], UP).min() > np.pi / 2

@@ -93,7 +93,8 @@ def _masonry() -> Surface:
 
 def _vault() -> Surface:
     x, y = _arch(_HALF_WIDTH, _WALL_HEIGHT, 1.25).T
-    roof = sheet(np.array([np.c_[x * 1.02, y, np.full(len(x), z)] for z in (0.1, -_LENGTH - 0.1)]))
+    above = _WALL_HEIGHT + 1.06 * (y - _WALL_HEIGHT)
+    roof = sheet(np.array([np.c_[x * 1.03, above, np.full(len(x), z)] for z in (0.1, -_LENGTH - 0.1)]))
     ribs = [tube(np.c_[x * 0.98, y - 0.05, np.full(len(x), -_BAY * index)], 0.22) for index in range(_BAYS + 1)]
     ribs += [
         tube(np.c_[x * 0.98, y - 0.05, -_BAY * (index + 0.5 + side * x / (2 * _HALF_WIDTH))], 0.12)

@@ -13,6 +13,7 @@ from tyndall.bake.light.cuts import cell_of, on_own_side
 from tyndall.bake.light.layout import NODES, Layout
 from tyndall.bake.light.sites import CELLS, Site
 from tyndall.jit import Array, Byte, Record, Vec, Wide, device, floats, kernel, maximum, minimum, where
+from tyndall.optics.elementary import exp
 
 Floats = NDArray[np.float32]
 
@@ -23,7 +24,8 @@ _BEHIND_A_WALL = 30.0
 """A site that is so many times darker than a node, beyond doubt, is taken to be walled off from the node's light."""
 _SURE = 3.0
 """The samples that should have found light, for their finding none to be beyond doubt."""
-_BLACK_AFTER = 8
+_EVENINGS, _ALIKE = 2, 4.0
+"""Passes of averaging, among neighbours whose squared difference is within about so many times its variance."""
 
 
 class Field(NamedTuple):
@@ -58,8 +60,8 @@ def fit_field(layout: Layout, sums: Floats) -> Field:
     brightness = means[:, COLOR].mean(1)
     variances = np.maximum(means[:, SQUARE] - brightness**2 * (counts > 1), 0) / np.maximum(counts - 1, 1)
     # What is hemmed in and black lies inside something, and should not darken what is beside it.
-    buried = (layout.sites["cramped"] > 0) & (brightness == 0) & (counts >= _BLACK_AFTER)
-    trust = floats(np.where(buried, 1e-3, counts > 0))
+    buried = (layout.sites["cramped"] > 0) & (brightness == 0)
+    trust = floats(np.where(buried, 1e-3, 1) * (counts > 0))
     # The share of a site's samples that find light, times its brightness.
     means[:, SQUARE] = brightness * (brightness**2 / np.maximum(means[:, SQUARE], 1e-30))
     means[:, COUNT], witnesses = 1, floats(np.where(layout.sites["cramped"] > 0, 0, counts))
@@ -77,8 +79,9 @@ def fit_field(layout: Layout, sums: Floats) -> Field:
         known[span], weights = prior[:, COUNT] > 0, np.maximum(measured[:, COUNT], 1e-15)
         sampled = measured[:, COUNT] > 0
         measured, prior = measured / weights[:, None], prior / np.maximum(prior[:, COUNT:], 1e-15)
-        belief = _belief(measured, prior, noise / weights**2, sampled, nodes) if depth else sampled
-        values[span] = prior + belief[:, None] * (measured - prior)
+        noise /= weights**2
+        belief = _belief(measured, prior, noise, sampled, nodes) if depth else sampled
+        values[span] = _evened(floats(prior + belief[:, None] * (measured - prior)), measured, noise, nodes)
         values[span, SQUARE] = measured[:, SQUARE] / np.maximum(measured[:, COLOR].mean(1), 1e-30)
         _darken_walled(level, floats(finest), means, witnesses, values[span])
         _interpolate(level, values[span], expected)
@@ -120,6 +123,36 @@ def _belief(
     noise = np.maximum(noise, usual_noise)
     signal = np.maximum(signal, departure - 8 * noise)
     return np.asarray(sampled * (signal + 1e-12) / (signal + noise + 1e-12), np.float32)
+
+
+def _evened(values: Floats, measured: Floats, noise: Floats, nodes: NDArray[np.int32]) -> Floats:
+    """Each node, averaged with those beside it that differ by no more than their noise explains."""
+    doubts = floats(np.minimum(noise / np.maximum(measured[:, COLOR].mean(1), 1e-15) ** 2, 1))
+    for _ in range(_EVENINGS):
+        sums = values.copy()
+        _add_neighbours(np.ascontiguousarray(nodes, np.int32), nodes.size, doubts, values, sums)
+        values = floats(sums / np.maximum(sums[:, COUNT:], 1e-15))
+    return values
+
+
+@kernel
+def _add_neighbours(
+    nodes: Array[int], count: int, doubts: Array[float], values: Array[Wide], sums: Array[Wide]
+) -> None:
+    """The difference is judged against the darker of the two, so that no light creeps into the dark."""
+    for index in range(count):
+        stride = 1
+        for _axis in range(3):
+            if index // stride % (CELLS + 1) < CELLS:
+                one, other = nodes[index], nodes[index + stride]
+                first, second = values[one], values[other]
+                a, b = first[0] + first[1] + first[2], second[0] + second[1] + second[2]
+                if min(a, b) > 0.0:
+                    contrast = (a - b) / min(a, b)
+                    weight = exp(-contrast * contrast / (_ALIKE * (doubts[one] + doubts[other]) + 1e-9))
+                    sums[one] += second * weight
+                    sums[other] += first * weight
+            stride *= CELLS + 1
 
 
 @device

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tyndall.bake.light.sites import find_sites
+from tyndall.bake.light.sites import LEANING, find_sites
 from tyndall.contents.extent import fog_outline
 from tyndall.contents.parts import Contents
 from tyndall.jit import joined, picked
@@ -84,7 +84,7 @@ def _vertices(contents: Contents, assembly: Assembly, random: np.random.Generato
 
 def shares_of(normals: NDArray[Any]) -> Floats:
     """How much a site counts toward each kind. The browser blends the same way, but starts at a steeper slant."""
-    leaning = np.maximum(np.repeat(normals, 2, 1) * np.tile([1, -1], 3) - 0.2, 0) ** 2
+    leaning = np.maximum(np.repeat(normals, 2, 1) * np.tile([1, -1], 3) - LEANING, 0) ** 2
     leaning = np.c_[leaning, ~leaning.any(1)]
     return np.asarray(leaning / leaning.sum(1, keepdims=True))
 

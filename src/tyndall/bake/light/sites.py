@@ -30,6 +30,8 @@ LIFT = 0.02
 """Of a cell: rays skim this far above a surface, so as to pass its own small unevenness."""
 SQUARE_ON = 0.95
 """A wall whose normal has this much along an axis is taken to stand across that axis."""
+LEANING = 0.2
+"""A surface counts toward each axis along which its normal has more than this."""
 
 _LINES = 6
 """The rays along each axis of a cube number the square of this."""
@@ -47,7 +49,7 @@ class Site(Record):
     clearance: float
     cube: int
     cramped: bool
-    """Whether it is in a gap of less than two cells."""
+    """Whether it is in a gap of less than two cells, or closely covered by something."""
 
 
 class _Wall(NamedTuple):
@@ -196,8 +198,32 @@ def _offer(world: World, search: _Search, position: Vec, normal: Vec, clearance:
         return False
     site = search.out[search.count]
     site.position, site.normal, site.clearance, site.cube = position, normal, clearance, search.cube
-    site.cramped = narrowest < near
+    site.cramped, stand = narrowest < near, Ray(origin, normal)
+    if on_surface and not site.cramped:
+        site.cramped = _is_sunk(world, stand, near, on_back) or _is_covered(world, stand, max(search.snug, near))
     search.count += 1
+    return True
+
+
+@device
+def _is_sunk(world: World, stand: Ray, reach: float, on_back: bool) -> bool:
+    """Whether a place lies just under another surface that shares its nodes, as a sunken boulder's foot does."""
+    for axis in range(3):
+        if abs(stand.direction[axis]) > LEANING:
+            wall = _feel(world, Ray(stand.origin, axis_vector(axis) * where(stand.direction[axis] > 0.0, 1.0, -1.0)))
+            if wall.distance < reach and ((wall.from_behind and not on_back) or abs(wall.normal[axis]) > SQUARE_ON):
+                return True
+    return False
+
+
+@device
+def _is_covered(world: World, stand: Ray, reach: float) -> bool:
+    """Whether something stands close over a place on every side, as where a column runs into a wall."""
+    first, second = tangents(stand.direction)
+    for way in range(4):
+        aside = where(way < 2, first, second) * where(way & 1 == 0, 1.0, -1.0)
+        if _feel(world, Ray(stand.origin, 0.5 * stand.direction + 0.866 * aside)).distance > reach:
+            return False
     return True
 
 

@@ -48,7 +48,9 @@ vec3 fromMirror(Point point, vec3 direction, float rough) {
   vec3 normal = mirrorPlane.xyz, onward = reflect(direction, normal);
   float away = length(vFromEye), width = 2.0 * rough * rough, cosine = abs(dot(onward, normal));
   float level = log2(mirrorScale.x * width + 1e-6);
-  float beyond = clamp(1.0 - away * inMirror(point.position, level - 1.0).a, 0.02, 1.0);
+  // A blurred distance alone would take in what lies behind a wall, and let that shine along its foot.
+  vec2 gaps = 1.0 - away * vec2(inMirror(point.position, level - 1.0).a, inMirror(point.position, 0.0).a);
+  float beyond = clamp(min(gaps.x, 1.5 * gaps.y), 0.02, 1.0);
   vec3 centre = point.position + beyond * away * (onward + point.toEye);
   vec3 steeper = unit(onward * dot(onward, normal) - normal) * (away * beyond), sum = vec3(0);
   level += log2(beyond * max(cosine, 0.4));
