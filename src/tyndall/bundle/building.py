@@ -88,7 +88,6 @@ def build(
         ),
         lights=tuple(describe_lights(contents.lights, origin)),
         fog=tuple(_table(volume.fog) for volume in contents.volumes if volume.grid is None),
-        has_grids=any(volume.grid is not None for volume in contents.volumes),
         surfaces=surfaces.description,
         sky=sky,
         sizes={name: len(content) for name, content in maker.files.items()},

@@ -75,7 +75,6 @@ class Manifest(Description):
     lights: tuple[Light, ...]
     fog: tuple[FogTable, ...]
     """The `[[fog]]` tables that are no grids."""
-    has_grids: bool
     surfaces: Surfaces
     sky: Part[Sky] | None
     light: Part[LightDescription] | None

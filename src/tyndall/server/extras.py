@@ -82,7 +82,7 @@ class Extras:
             return
         manifest = edition.bundle.manifest
         # A fit is made once a viewer needs it, and from then on follows the edits.
-        if job.part == "fit" and not (manifest.fit or ("analytic" in techniques and manifest.has_grids)):
+        if job.part == "fit" and not (manifest.fit or "analytic" in techniques):
             return
         fuller = await asyncio.to_thread(self._bake, job, edition, techniques, cancelled)
         if job.part == "voxels":

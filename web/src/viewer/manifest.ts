@@ -110,7 +110,6 @@ export type Manifest = {
   lights: Light[];
   /** The `[[fog]]` tables that are no grids. */
   fog: Record<string, unknown>[];
-  has_grids: boolean;
   surfaces: Surfaces;
   sky: PartSky | null;
   light: PartLightDescription | null;

@@ -34,8 +34,7 @@ export class World {
   plan(manifest: Manifest, { technique, density }: Settings, quality: QualityName): Download[] {
     this.manifest = manifest;
     const { surfaces, sky, light, cards, fit } = manifest;
-    const fitted =
-      (technique === "analytic" && manifest.has_grids) || (technique === "realtime" && quality === "lowest");
+    const fitted = technique === "analytic" || (technique === "realtime" && quality === "lowest");
     const voxels = fitted && fit ? null : (technique === "voxel" && manifest.voxels) || manifest.grids;
     Object.assign(this.fog, { technique, quality, densityScale: density });
     this.part("look", manifest.look, () => void this.shading.setLook(manifest.look));
@@ -63,7 +62,7 @@ export class World {
     if (this.surfaces) this.surfaces.coarse = lowest;
 
     const early = !(hasFirst("light") && hasFirst("voxels")) && this.fog.grids.count === 0;
-    const fitted = technique === "realtime" ? lowest || early : technique === "analytic" && this.manifest.has_grids;
+    const fitted = technique === "realtime" ? lowest || early : technique === "analytic";
     const fit = fitted ? this.fit : undefined;
     this.part("fog", [fit ? this.manifest.fit : this.manifest.fog, this.manifest.origin, outlines], () => {
       this.fog.setVolumes(fit ?? (this.manifest.fog as FogKeys[]), this.manifest.origin);
