@@ -53,6 +53,7 @@ const commands = {
       entryPoints: [resolve(entry)],
       jsx: "automatic",
       alias,
+      nodePaths: [resolve(web, "node_modules")],
       plugins: [...common.plugins, ...(alias.tyndall ? [] : [(await library()).packedTyndall])],
       write: false,
     });

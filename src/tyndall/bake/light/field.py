@@ -129,9 +129,9 @@ def _evened(values: Floats, measured: Floats, noise: Floats, nodes: NDArray[np.i
     """Each node, averaged with those beside it that differ by no more than their noise explains."""
     doubts = floats(np.minimum(noise / np.maximum(measured[:, COLOR].mean(1), 1e-15) ** 2, 1))
     for _ in range(_EVENINGS):
-        sums = values.copy()
-        _add_neighbours(np.ascontiguousarray(nodes, np.int32), nodes.size, doubts, values, sums)
-        values = floats(sums / np.maximum(sums[:, COUNT:], 1e-15))
+        sums = floats(values.copy())
+        _add_neighbours(np.ascontiguousarray(nodes, np.int32), nodes.size, doubts, floats(values), sums)
+        values = sums / np.maximum(sums[:, COUNT:], 1e-15)
     return values
 
 
