@@ -60,8 +60,8 @@ def fit_field(layout: Layout, sums: Floats) -> Field:
     brightness = means[:, COLOR].mean(1)
     variances = np.maximum(means[:, SQUARE] - brightness**2 * (counts > 1), 0) / np.maximum(counts - 1, 1)
     # What is hemmed in and black lies inside something, and should not darken what is beside it.
-    buried = (layout.sites["cramped"] > 0) & (brightness == 0)
-    trust = floats(np.where(buried, 1e-3, 1) * (counts > 0))
+    if_black = np.where(layout.sites["enclosed"] > 0, 0, np.where(layout.sites["cramped"] > 0, 1e-3, 1))
+    trust = floats(np.where(brightness == 0, if_black, 1) * (counts > 0))
     # The share of a site's samples that find light, times its brightness.
     means[:, SQUARE] = brightness * (brightness**2 / np.maximum(means[:, SQUARE], 1e-30))
     means[:, COUNT], witnesses = 1, floats(np.where(layout.sites["cramped"] > 0, 0, counts))
@@ -83,7 +83,7 @@ def fit_field(layout: Layout, sums: Floats) -> Field:
         belief = _belief(measured, prior, noise, sampled, nodes) if depth else sampled
         values[span] = _evened(floats(prior + belief[:, None] * (measured - prior)), measured, noise, nodes)
         values[span, SQUARE] = measured[:, SQUARE] / np.maximum(measured[:, COLOR].mean(1), 1e-30)
-        _darken_walled(level, floats(finest), means, witnesses, values[span])
+        _darken_walled(level, floats(finest), means, trust, witnesses, values[span])
         _interpolate(level, values[span], expected)
     at_sites = np.zeros(len(sums), np.float32)
     at_sites[entries.sites] = expected[:, COLOR].mean(1)
@@ -202,7 +202,12 @@ def _spread(
 
 @kernel
 def _darken_walled(
-    level: _Level, finest: Array[float], means: Array[Wide], witnesses: Array[float], values: Array[Wide]
+    level: _Level,
+    finest: Array[float],
+    means: Array[Wide],
+    trust: Array[float],
+    witnesses: Array[float],
+    values: Array[Wide],
 ) -> None:
     """Where a node serves both sides of a wall that no cut follows, the dark side wins.
 
@@ -210,7 +215,7 @@ def _darken_walled(
     """
     for index in range(level.count):
         site = level.site_of[level.entries[index]]
-        if finest[level.brick_of[index]] == 0.0:
+        if finest[level.brick_of[index]] == 0.0 or trust[site] == 0.0:
             continue
         start, fraction = _locate(level, index)
         own = means[site]

@@ -50,6 +50,8 @@ class Site(Record):
     cube: int
     cramped: bool
     """Whether it is in a gap of less than two cells, or closely covered by something."""
+    enclosed: bool
+    """Whether it is so closely covered that, if it is black, it must lie inside something."""
 
 
 class _Wall(NamedTuple):
@@ -198,9 +200,9 @@ def _offer(world: World, search: _Search, position: Vec, normal: Vec, clearance:
         return False
     site = search.out[search.count]
     site.position, site.normal, site.clearance, site.cube = position, normal, clearance, search.cube
-    site.cramped, stand = narrowest < near, Ray(origin, normal)
-    if on_surface and not site.cramped:
-        site.cramped = _is_sunk(world, stand, near, on_back) or _is_covered(world, stand, max(search.snug, near))
+    stand = Ray(origin, normal)
+    site.enclosed = on_surface and _is_covered(world, stand, search.snug)
+    site.cramped = narrowest < near or site.enclosed or (on_surface and _is_sunk(world, stand, near, on_back))
     search.count += 1
     return True
 
