@@ -14,6 +14,7 @@ from tyndall.jobs import devices, order, tracers
 from tyndall.jobs.devices import GpuError, choose_device, choose_gpu
 from tyndall.jobs.gpu import finding, trial
 from tyndall.jobs.progress import Interrupted
+from tyndall.trace.film import Film
 
 fake_cuda = pytest.importorskip("support.fake_cuda")
 SCENE = trial.trial_scene().updated({"render.size": (24, 20)})
@@ -81,6 +82,14 @@ def test_ctrl_c_between_launches_and_resuming(cuda, monkeypatch, tmp_path):
     assert_alike(
         tyndall.render(SCENE, device="cpu", resume=True, **options), tyndall.render(SCENE, spp=20, device="cpu")
     )
+
+
+def test_finding_no_gpu_keeps_no_film_alive(cuda, monkeypatch):
+    monkeypatch.setattr(finding, "_has_driver", lambda: False)
+    gc.collect()
+    films = [each for each in gc.get_objects() if type(each) is Film]
+    assert tyndall.render(SCENE, spp=1).device == "cpu"
+    assert sum(type(each) is Film for each in gc.get_objects()) == len(films)
 
 
 def test_geometry_is_sent_once_and_the_rest_is_freed(cuda):

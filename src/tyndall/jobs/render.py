@@ -75,7 +75,10 @@ class _Job:
             raise
         if self.checkpoints:
             self.checkpoints.finish(self.exposure, self.goal.spent)
-        return self._develop(threads)
+        frame = self._develop(threads)
+        # The tracer's threads report to this job, and such a cycle would hold the film until it is collected.
+        self.tracer = None
+        return frame
 
     def _resume(self) -> None:
         if self.checkpoints and (found := self.checkpoints.resume(self.goal.spp)):

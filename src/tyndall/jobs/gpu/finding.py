@@ -39,7 +39,8 @@ def _search(insist: bool) -> "Gpu | GpuError":
         card = _card()
         verdict = _verdict(card, insist)
     except GpuError as error:
-        return error
+        # A fresh one: the traceback would keep its caller's film alive in this cache.
+        return type(error)(*error.args)
     return _gpu(card) if verdict == _PASSED else GpuError(f"the {card.name} failed its first check: {verdict}")
 
 
