@@ -145,3 +145,18 @@ def test_slow_parts_follow_and_an_edit_takes_the_panoramas_away(scene):
         last = manifest_with("panoramas")
         assert last["panoramas"] != first["panoramas"]
         assert server.status.problem is None
+
+
+def test_a_fit_follows_edits_after_its_viewer_has_turned_to_another_technique(scene):
+    scene = scene.updated({"fog.0": GridFog(values=np.ones((2, 2, 2)), size=1, position=(0, 2, 0))})
+
+    def fit_other_than(old):
+        return until(lambda: (fit := manifest_of(viewer.next("scene"))["fit"]) != old and fit)
+
+    with serve(scene, effort=0.01) as server, Viewer(server.url) as viewer:
+        viewer.look(1, technique="analytic")
+        first = fit_other_than(None)
+        viewer.look(2, "cloud")
+        viewer.next("picture")
+        server.update(scene.updated({"fog.0.density": 3}))
+        assert fit_other_than(first) != first

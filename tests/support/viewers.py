@@ -44,9 +44,9 @@ def socket_address(link):
     return link.replace("http", "ws", 1) + "live"
 
 
-def look(number=1, mode="hybrid", resting=False, size=(32, 18), **eye):
+def look(number=1, mode="hybrid", resting=False, size=(32, 18), technique="realtime", **eye):
     keys = {"type": "look", "number": number, "mode": mode, "resting": resting, "size": size, "eye": EYE | eye}
-    return json.dumps(keys)
+    return json.dumps(keys | {"technique": technique})
 
 
 def parsed(data):
