@@ -7,7 +7,7 @@ export const OWN_PROPERTIES = words(`
   begin bounded busy camera choose claim close cuts draw endless enter evenlyLit extent extinction eye fitted follow
   freePath froxelGrids froxels gather glare glass glow hasPanes hasSource header heldLamps heldSuns holds idle known
   lamp lastSlot layer level lighting lightScale listeners live mesh nextBranch nextSlot noisy number onlyKeys
-  orthographic pane path plain prefers program rasterise refuse renderer resize row rows scene seen setVolumes show
+  orthographic pane path plain prefers program rasterise refuse renderer resize row rows scene seen show
   shown span stamp standIn startAtNearPlane store summed sunlit suns sunScale techniques tile tiles triple unhook
   upload vectors view volumes weight worldFromLocal worldFromTile write zoom
 `);

@@ -10,7 +10,7 @@ from typing import Any, Literal
 from tyndall import staging
 from tyndall.errors import InputError
 from tyndall.image.files import check_picture_path
-from tyndall.jobs.checkpoints import beside
+from tyndall.jobs.checkpoints import Provisional, beside
 from tyndall.scene import BoxFog, RenderSettings, Scene
 
 _SECONDS = {"h": 3600, "min": 60, "ms": 0.001, "m": 60, "s": 1}
@@ -36,11 +36,11 @@ def unused_path(stem: str, suffix: str) -> Path:
     return next(path for path in _names(stem, suffix) if not path.exists())
 
 
-def last_checkpoint(source: str) -> Path | None:
+def last_checkpoint(source: str) -> Provisional | None:
     """Beside the last picture that was given a name of ours, unless the next name has one."""
     unused = unused_path(Path(source).stem, ".png")
     names = [*itertools.takewhile(unused.__ne__, _names(Path(source).stem, ".png")), unused]
-    return next((path for name in reversed(names) if (path := beside(name)).exists()), None)
+    return next((Provisional(path) for name in reversed(names) if (path := beside(name)).exists()), None)
 
 
 def _names(stem: str, suffix: str) -> Iterator[Path]:

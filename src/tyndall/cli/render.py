@@ -85,7 +85,6 @@ def render(
             timing: dict[str, Any] = {"frames": frames, "fps": fps, "tour": tour}
             series.make(staged, scene, job, output, **timing, cluster=cluster, resume=resume, **showing)
         else:
-            if resume and not (output or checkpoint):
-                checkpoint = arguments.last_checkpoint(scene)
-            job |= {"cluster": cluster, "resume": resume, "checkpoint": checkpoint}
+            earlier = arguments.last_checkpoint(scene) if resume and not output else None
+            job |= {"cluster": cluster, "resume": resume, "checkpoint": checkpoint or earlier}
             pictures.make(staged, scene, job, outputs, **showing)

@@ -8,7 +8,8 @@ import {
   WebGLRenderer,
   WebGLRenderTarget,
 } from "three";
-import { BakedLight, bakedGlsl, type LightLayout } from "../../src/fog/baked";
+import { BakedLight, type LightLayout } from "../../src/fog/baked";
+import bakedGlsl from "../../src/fog/baked/baked.glsl";
 
 const WIDTH = 256;
 const renderer = new WebGLRenderer();

@@ -90,6 +90,13 @@ def axis_vector(axis: int) -> Vec:
 
 
 @device
+def _across(normal: Vec, way: int) -> Vec:
+    """One of four directions along a surface."""
+    first, second = tangents(normal)
+    return where(way < 2, first, second) * where(way & 1 == 0, 1.0, -1.0)
+
+
+@device
 def look_along(world: World, ray: Ray, limit: float, point: Point) -> Hit:
     """The nearest surface within a distance, which is described in the point; or a miss."""
     hit, interior = nearest_hit(world.geometry, ray), local(Interior)
@@ -163,9 +170,8 @@ def _pierce(world: World, search: _Search, line: int) -> None:
 def _hug_walls(world: World, search: _Search, stand: Ray, clearance: float, on_back: bool) -> None:
     """Offer places at the foot of slanted walls nearby, so that a sliver of a cell that they shut off has a site."""
     point, lift = local(Point), clearance + LIFT * search.cell
-    first, second = tangents(stand.direction)
     for way in range(4):
-        ray = Ray(along(stand, lift), where(way < 2, first, second) * where(way & 1 == 0, 1.0, -1.0))
+        ray = Ray(along(stand, lift), _across(stand.direction, way))
         hit = look_along(world, ray, search.cell, point)
         upright = abs(dot(point.normal, stand.direction)) < 0.5
         if hit.slot != NOTHING and upright and greatest(abs(point.normal)) < SQUARE_ON:
@@ -221,10 +227,9 @@ def _is_sunk(world: World, stand: Ray, reach: float, on_back: bool) -> bool:
 @device
 def _is_covered(world: World, stand: Ray, reach: float) -> bool:
     """Whether something stands close over a place on every side, as where a column runs into a wall."""
-    first, second = tangents(stand.direction)
     for way in range(4):
-        aside = where(way < 2, first, second) * where(way & 1 == 0, 1.0, -1.0)
-        if _feel(world, Ray(stand.origin, 0.5 * stand.direction + 0.866 * aside)).distance > reach:
+        thirty_degrees_up = 0.5 * stand.direction + 0.866 * _across(stand.direction, way)
+        if _feel(world, Ray(stand.origin, thirty_degrees_up)).distance > reach:
             return False
     return True
 

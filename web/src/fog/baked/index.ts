@@ -1,9 +1,6 @@
 import { type Data3DTexture, DataTexture, DataUtils, RedIntegerFormat, UnsignedIntType, Vector2, Vector4 } from "three";
 import { volumeTexture } from "../voxel/unpack";
-import bakedGlsl from "./baked.glsl";
 import { AIR, type Brick, CELLS, NODES, readChunk } from "./chunk";
-
-export { bakedGlsl };
 
 /** What `BakedLight` needs of a bake's description. */
 export interface LightLayout {

@@ -3,12 +3,10 @@
 import { Box3, Matrix3, Vector3 } from "three";
 import { Rows } from "../rows";
 import type { FogKeys, Vector } from "./keys";
-import source from "./medium.glsl";
 import { FOG_TYPES, readVolume, type Volume } from "./volume";
 
 export type { BakedLightKeys, FogKeys } from "./keys";
 export type { Volume } from "./volume";
-export const mediumGlsl: string = source;
 
 const MOST_VOLUMES = 512;
 const TEXELS = 6;
